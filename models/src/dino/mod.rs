@@ -1,0 +1,117 @@
+//! DINOv2 ViT-S/14: images to tokens.
+
+mod architecture;
+
+use architecture::POSITION_GRID;
+use image::RgbImage;
+
+use crate::network::{Input, Network};
+use crate::runtime::Runtime;
+use crate::store::Checkpoint;
+use crate::{Error, Precision, Result, Store, bicubic, pixels};
+
+/// A call is cut into runs of about this many tokens: enough for matrix products to reach full speed, and few enough
+/// to stay in cache and to bound a session's memory.
+const TOKENS_PER_RUN: usize = 256;
+
+pub struct Dino {
+    runtime: &'static Runtime,
+    by_depth: Vec<Network>,
+}
+
+/// One image's tokens, after the final layer norm.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tokens {
+    pub columns: usize,
+    pub rows: usize,
+    values: Vec<f32>,
+}
+
+impl Tokens {
+    pub const WIDTH: usize = 384;
+
+    pub fn cls(&self) -> &[f32] {
+        &self.values[..Self::WIDTH]
+    }
+
+    /// # Panics
+    /// If the patch is outside the grid.
+    pub fn patch(&self, column: usize, row: usize) -> &[f32] {
+        assert!(column < self.columns && row < self.rows, "patch ({column}, {row}) is outside the grid");
+        &self.patches()[(row * self.columns + column) * Self::WIDTH..][..Self::WIDTH]
+    }
+
+    /// Every patch token, row by row.
+    pub fn patches(&self) -> &[f32] {
+        &self.values[Self::WIDTH..]
+    }
+}
+
+/// The network cut off at each depth, from one block up.
+pub fn networks(store: &Store, precision: Precision) -> Vec<Network> {
+    let network = |depth| {
+        Network::new(store, Checkpoint::dino(), &format!("depth{depth}"), precision, move |graph, weights| {
+            architecture::build(graph, weights, depth);
+        })
+    };
+    (1..=Dino::BLOCKS).map(network).collect()
+}
+
+impl Dino {
+    /// The side of a patch, in pixels.
+    pub const PATCH: u32 = 14;
+    pub const BLOCKS: usize = 12;
+
+    pub(crate) fn new(store: &Store, runtime: &'static Runtime, precision: Precision) -> Self {
+        Self { runtime, by_depth: networks(store, precision) }
+    }
+
+    /// Runs the first `depth` blocks, on the calling thread. The images are of one size, with sides that are
+    /// multiples of [`Self::PATCH`].
+    ///
+    /// In int8, small images that are neighbours in `images` share quantisation steps, and so affect each other
+    /// slightly. The same call always gives the same tokens.
+    pub fn embed(&self, images: &[RgbImage], depth: usize) -> Result<Vec<Tokens>> {
+        let Some(network) = self.by_depth.get(depth.wrapping_sub(1)) else {
+            return Err(Error::Input(format!("DINOv2 runs 1 to {} blocks, not {depth}", Self::BLOCKS)));
+        };
+        let Some((columns, rows)) = patch_grid(images)? else { return Ok(Vec::new()) };
+        let tokens_per_image = 1 + rows * columns;
+        let mut embedded = Vec::with_capacity(images.len());
+        for run in images.chunks(TOKENS_PER_RUN.div_ceil(tokens_per_image)) {
+            let [row_matrix, column_matrix] = [rows, columns].map(|to| bicubic::matrix(POSITION_GRID, to, 0..to));
+            let [values] = network.run(vec![patches(run, columns, rows), row_matrix, column_matrix], self.runtime)?;
+            let per_image = values.chunks(tokens_per_image * Tokens::WIDTH);
+            embedded.extend(per_image.map(|values| Tokens { columns, rows, values: values.to_vec() }));
+        }
+        Ok(embedded)
+    }
+}
+
+/// The columns and rows of patches that all the images have, if there are any images.
+fn patch_grid(images: &[RgbImage]) -> Result<Option<(usize, usize)>> {
+    let Some((width, height)) = images.first().map(RgbImage::dimensions) else { return Ok(None) };
+    if [width, height].iter().any(|&side| side == 0 || !side.is_multiple_of(Dino::PATCH)) {
+        return Err(Error::Input(format!("DINOv2 needs sides that are multiples of 14 px, not {width} x {height}")));
+    }
+    if images.iter().any(|image| image.dimensions() != (width, height)) {
+        return Err(Error::Input("DINOv2 needs the images of one call to be of one size".to_owned()));
+    }
+    Ok(Some(((width / Dino::PATCH) as usize, (height / Dino::PATCH) as usize)))
+}
+
+fn patches(images: &[RgbImage], columns: usize, rows: usize) -> Input {
+    const SIDE: usize = Dino::PATCH as usize;
+    let mut values = Vec::with_capacity(images.len() * rows * columns * SIDE * SIDE * 3);
+    for image in images {
+        let (lines, _) = image.as_raw().as_chunks::<{ SIDE * 3 }>();
+        for patch in 0..rows * columns {
+            let top_line = patch / columns * columns * SIDE + patch % columns;
+            for line in lines[top_line..].iter().step_by(columns).take(SIDE) {
+                let normalised: [f32; SIDE * 3] = std::array::from_fn(|at| pixels::normalise(line[at], at % 3));
+                values.extend_from_slice(&normalised);
+            }
+        }
+    }
+    Input::Floats(vec![images.len(), rows * columns, SIDE * SIDE * 3], values)
+}
