@@ -4,12 +4,11 @@
 //! caches them in the store, and runs them through ONNX Runtime.
 //!
 //! ```no_run
-//! use exine_models::{ModelOptions, Models, Store, StoreOptions};
+//! use exine_models::{ModelOptions, Models, Store, StoreOptions, Tokens};
 //!
 //! let models = Models::load(&Store::new(StoreOptions::default()), ModelOptions::default())?;
 //! let tokens = models.dino().embed(&[image::RgbImage::new(112, 112)], 12)?;
 //! assert_eq!(tokens[0].cls().len(), Tokens::WIDTH);
-//! # use exine_models::Tokens;
 //! # Ok::<(), exine_models::Error>(())
 //! ```
 

@@ -47,7 +47,7 @@ impl Models {
             description: Description {
                 dino: describe(dino_weights, options.precision),
                 sam_encoder: describe(sam_weights, options.precision),
-                sam_decoder: describe(sam_weights, Sam::DECODER_PRECISION),
+                sam_decoder: describe(sam_weights, options.precision),
                 provider: "cpu".to_owned(),
                 runtime_version: runtime.version.clone(),
             },
@@ -67,7 +67,7 @@ impl Models {
     }
 }
 
-/// Builds the default precision's graphs ahead of use, for a folder that will be read-only. It needs no runtime.
+/// Builds every graph ahead of use, for a folder that will be read-only. It needs no runtime.
 pub fn build_graphs(store: &Store, options: ModelOptions) -> Result<()> {
     let dino = crate::dino::networks(store, options.precision);
     dino.iter().chain(&crate::sam::networks(store, options)).try_for_each(|network| network.build())

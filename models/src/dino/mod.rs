@@ -10,9 +10,9 @@ use crate::runtime::Runtime;
 use crate::store::Checkpoint;
 use crate::{Error, Precision, Result, Store, bicubic, pixels};
 
-/// A call is cut into runs of about this many tokens: enough for matrix products to reach full speed, and few enough
-/// to stay in cache and to bound a session's memory.
-const TOKENS_PER_RUN: usize = 256;
+/// A call is cut into runs of at least this many tokens. That is enough for matrix products to come near full speed,
+/// and few enough that an image of 112 px or more has its run, and its quantisation steps, to itself.
+const TOKENS_PER_RUN: usize = 64;
 
 pub struct Dino {
     runtime: &'static Runtime,
@@ -69,7 +69,7 @@ impl Dino {
     /// Runs the first `depth` blocks, on the calling thread. The images are of one size, with sides that are
     /// multiples of [`Self::PATCH`].
     ///
-    /// In int8, small images that are neighbours in `images` share quantisation steps, and so affect each other
+    /// In int8, images of under 63 patches share quantisation steps with their neighbours, and so affect each other
     /// slightly. The same call always gives the same tokens.
     pub fn embed(&self, images: &[RgbImage], depth: usize) -> Result<Vec<Tokens>> {
         let Some(network) = self.by_depth.get(depth.wrapping_sub(1)) else {

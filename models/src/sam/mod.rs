@@ -16,7 +16,7 @@ pub use prompt::{Masks, Point, PointKind, Prompt};
 use crate::network::{Input, Network};
 use crate::runtime::Runtime;
 use crate::store::Checkpoint;
-use crate::{Error, ModelOptions, Precision, Result, Store, bicubic, pixels};
+use crate::{Error, ModelOptions, Result, Store, bicubic, pixels};
 
 /// The side, in pixels, of the images that SAM was trained on.
 const CANVAS: usize = 1024;
@@ -60,14 +60,13 @@ pub fn networks(store: &Store, ModelOptions { precision, sam }: ModelOptions) ->
     [
         Network::new(store, checkpoint, "stem", precision, move |graph, weights| hiera.build_stem(graph, weights)),
         Network::new(store, checkpoint, "trunk", precision, move |graph, weights| hiera.build_trunk(graph, weights)),
-        Network::new(store, checkpoint, "decoder", Sam::DECODER_PRECISION, decoder::build),
+        Network::new(store, checkpoint, "decoder", precision, decoder::build),
     ]
 }
 
 impl Sam {
     /// The side of a token, in pixels.
     pub const TOKEN: u32 = 16;
-    pub(crate) const DECODER_PRECISION: Precision = Precision::Fp32;
 
     pub(crate) fn new(store: &Store, runtime: &'static Runtime, options: ModelOptions) -> Self {
         let [stem, trunk, decoder] = networks(store, options);
@@ -108,7 +107,8 @@ impl Sam {
     }
 
     /// Answers each prompt from its own window of the embedding, `window` tokens across, on the calling thread.
-    /// The prompts of one call have the same number of points.
+    /// The prompts of one call have the same number of points. In int8, neighbouring prompts share quantisation
+    /// steps, and so affect each other slightly.
     pub fn decode(&self, embedding: &SamEmbedding, window: u32, prompts: &[Prompt]) -> Result<Vec<Masks>> {
         check_prompts(embedding, window, prompts)?;
         let window = window as usize;

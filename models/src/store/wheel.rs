@@ -63,3 +63,32 @@ fn unpack(wheel: &Path, library: &NativeLibrary, build: &Build, target: &Path) -
     extract().map_err(Error::file("unpack", target))?;
     checksum::verify(target, build.library_sha256, library.member)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+    use crate::store::pins::ONNX_RUNTIME;
+
+    #[test]
+    fn only_the_pinned_wheel_is_unpacked() {
+        let folder = tempfile::tempdir().unwrap();
+        let (wheel, target) = (folder.path().join("a.whl"), folder.path().join("a.so"));
+        let mut archive = zip::ZipWriter::new(File::create(&wheel).unwrap());
+        archive.start_file(ONNX_RUNTIME.member, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(b"library").unwrap();
+        archive.finish().unwrap();
+
+        let refused = unpack(&wheel, &ONNX_RUNTIME, &ONNX_RUNTIME.builds[0], &target);
+        assert!(matches!(refused, Err(Error::Checksum { .. })) && !target.exists());
+
+        let build = Build {
+            architecture: "any",
+            wheel_sha256: checksum::of_file(&wheel).unwrap().leak(),
+            library_sha256: checksum::of_reader(&b"library"[..]).unwrap().leak(),
+        };
+        unpack(&wheel, &ONNX_RUNTIME, &build, &target).unwrap();
+        assert_eq!(fs::read(&target).unwrap(), b"library");
+    }
+}
