@@ -9,7 +9,7 @@ use crate::samples::{Alpha, Colour, PixelFormat, full_scale};
 use crate::{Cause, Format, Region, jpeg, limits, pixel_size};
 
 pub(crate) fn jpeg_header(file: &SharedFile) -> Result<Header, Cause> {
-    let jpeg::Header { width, height, exif, bytes_to_decode, .. } = jpeg::Decoder::new(file.stream()?)?.header;
+    let jpeg::Header { width, height, exif, bytes_to_decode, .. } = jpeg::header(file.stream()?)?;
     check_size(width, height, bytes_to_decode.max(file.len()))?;
     // Data may lawfully follow the image, so a missing end marker is only a reason to look closer.
     if !file.ends_near(&jpeg::END_OF_IMAGE)? {
@@ -23,7 +23,7 @@ pub(crate) fn jpeg_header(file: &SharedFile) -> Result<Header, Cause> {
 /// For a file that [`jpeg_header`] accepted.
 pub(crate) fn decode_jpeg(file: &SharedFile) -> Result<Region, Cause> {
     let bytes = file.head(limits::PICTURE_BYTES)?;
-    let decoder = jpeg::decoder(&bytes)?;
+    let decoder = jpeg::Decoder::new(&bytes)?;
     let (width, height) = (decoder.header.width, decoder.header.height);
     Ok(Region::new(width, height, decoder.decode(3)?, None))
 }

@@ -4,11 +4,10 @@ use super::chunks::Chunks;
 use super::directory::Directory;
 use super::tag;
 use crate::file::SharedFile;
-use crate::jpeg::{self, END_OF_IMAGE, START_OF_IMAGE, push_segment};
+use crate::jpeg::{self, END_OF_IMAGE, HUFFMAN_TABLE, START_OF_IMAGE, push_segment};
 use crate::{Cause, limits};
 
 const FRAME: u8 = 0xC0;
-const HUFFMAN_TABLE: u8 = 0xC4;
 const SCAN: u8 = 0xDA;
 const QUANTISATION_TABLE: u8 = 0xDB;
 const RESTART_INTERVAL: u8 = 0xDD;
@@ -73,7 +72,7 @@ impl JpegChunks {
     pub fn decode(&self, file: &SharedFile, chunks: &Chunks, index: usize) -> Result<Vec<u8>, Cause> {
         let (rows, samples) = (chunks.rows(index), chunks.interleaved());
         let stream = self.stream(file, chunks, index)?;
-        let decoder = jpeg::decoder(&stream)?;
+        let decoder = jpeg::Decoder::new(&stream)?;
         let jpeg::Header { width, height, components, .. } = decoder.header;
         // Writers differ on whether chunks at the edges are padded to full size.
         let columns = chunks.level().tile_rect((index % chunks.level().columns() as usize) as u32, 0).width();

@@ -127,7 +127,10 @@ impl Page {
             Encoding::Jpeg(jpeg) => decoded = jpeg.decode(file, &self.chunks, index)?,
             Encoding::Rows { .. } => {
                 decoded.reserve_exact(length);
-                self.for_each_row(file, index, &mut |row| Ok(decoded.extend_from_slice(row)))?;
+                self.for_each_row(file, index, &mut |row| {
+                    decoded.extend_from_slice(row);
+                    Ok(())
+                })?;
             }
             &Encoding::Subsampled(codec, [across, down]) => {
                 let (block, columns) = (across * down + 2, width.div_ceil(across));
