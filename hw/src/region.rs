@@ -61,8 +61,15 @@ impl Region {
 
     /// A white region in which only `scanned` counts as scanned.
     pub(crate) fn blank(width: u32, height: u32, scanned: &Rect) -> Self {
+        Self::reusing(Vec::new(), width, height, scanned)
+    }
+
+    /// As [`Self::blank`], except that whatever `buffer` holds stays in the pixels.
+    pub(crate) fn reusing(mut buffer: Vec<u8>, width: u32, height: u32, scanned: &Rect) -> Self {
         let count = width as usize * height as usize;
-        let mut region = Self::new(width, height, vec![UNSCANNED; 3 * count], None);
+        buffer.reserve_exact((3 * count).saturating_sub(buffer.len()));
+        buffer.resize(3 * count, UNSCANNED);
+        let mut region = Self::new(width, height, buffer, None);
         if *scanned != Rect::at(0, 0, width, height) {
             region.scanned = Some(vec![false; count]);
             region.mark(scanned, true);

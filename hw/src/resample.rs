@@ -3,6 +3,7 @@
 //! The result is made in patches, each filtered from a window of bounded size. A shrink so strong that the filter
 //! alone would outgrow the window first averages the level in bins, tile by tile.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use fast_image_resize::images::{TypedImage, TypedImageRef};
@@ -26,6 +27,20 @@ const WINDOW_SIDE: f64 = 2560.0;
 const BINNED_WINDOW_SIDE: f64 = 512.0;
 /// In pixels. Less than this is the caller's rounding, not a wish for a sub-pixel shift.
 const NEGLIGIBLE: f64 = 1e-6;
+
+/// Each thread keeps its buffers unless they grew past this.
+const MOST_SCRATCH_BYTES: usize = 48 << 20;
+
+/// Buffers this large come fresh from the kernel each time, and faulting them in costs more than the filter.
+#[derive(Default)]
+struct Scratch {
+    window: Vec<u8>,
+    resizer: Resizer,
+}
+
+thread_local! {
+    static SCRATCH: Cell<Scratch> = Cell::default();
+}
 
 pub(crate) fn read(source: &dyn TileSource, area: Area, width: u32, height: u32) -> Result<Region, Cause> {
     check_request(area, width, height)?;
@@ -178,7 +193,9 @@ impl Reader<'_> {
         let (across, down) = (self.across.span(&patch.x), self.down.span(&patch.y));
         let held = Rect { x: across.held.clone(), y: down.held.clone() };
         let pixels = Rect { x: across.pixels.clone(), y: down.pixels.clone() };
-        let mut window = Region::blank(across.side(), down.side(), &held);
+        let Scratch { window, mut resizer } = SCRATCH.take();
+        // Stale pixels do no harm: all that the filter reaches from a scanned pixel is overwritten below.
+        let mut window = Region::reusing(window, across.side(), down.side(), &held);
         if self.is_binned() {
             let all = Rect::at(0, 0, held.width(), held.height());
             window.paste(&self.binned(&pixels)?, &all, held.x.start, held.y.start);
@@ -201,9 +218,13 @@ impl Reader<'_> {
         let to = TypedImage::<U8x3>::from_buffer(width, height, &mut rgb);
         let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FILTER));
         let options = options.crop(across.start, down.start, across.length, down.length);
-        Resizer::new()
+        resizer
             .resize_typed(&from.expect("sized above"), &mut to.expect("sized above"), &options)
             .map_err(|error| Cause::InvalidRequest(error.to_string()))?;
+        let window = window.pixels.into_raw();
+        if window.capacity() + resizer.size_of_internal_buffers() <= MOST_SCRATCH_BYTES {
+            SCRATCH.set(Scratch { window, resizer });
+        }
         Ok(Region::new(width, height, rgb, scanned))
     }
 
