@@ -1,1 +1,42 @@
+//! Tiles to grains: every grain of a taxon on a slide, from one example.
+//!
+//! [`Exemplar::new`] outlines the example, and [`mine`] does the rest:
+//!
+//! 1. `search` screens each block for anything at all, and ranks peaks there by DINOv2's tokens.
+//! 2. `segment` outlines the peaks with SAM 2, many to a pass.
+//! 3. `filters` embeds each outlined object, and tells grains from debris, fragments and clumps.
+//! 4. `lessons` learns from those verdicts which peaks are not worth outlining, so the search speeds up as it goes.
 
+mod blocks;
+mod candidate;
+mod decide;
+mod error;
+mod examine;
+mod exemplar;
+mod filters;
+mod geometry;
+mod lessons;
+mod miner;
+mod picture;
+mod ridge;
+mod search;
+mod segment;
+mod spool;
+mod timing;
+mod vector;
+mod walls;
+
+pub use candidate::{Candidate, Reason};
+pub use error::{Error, ExemplarProblem};
+pub use exemplar::Exemplar;
+pub use filters::{EMBEDDING_RECIPE, EMBEDDING_WIDTH, crop_area};
+pub use geometry::{Bounds, Measures, Outline, Point};
+pub use miner::{Effort, Mined, Thresholds, mine};
+pub use timing::Stage;
+
+pub(crate) fn knob(name: &str, default: f32) -> f32 {
+    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
+    });
+    ALL.iter().find(|(k, _)| k == name).map_or(default, |k| k.1)
+}

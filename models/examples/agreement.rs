@@ -2,7 +2,7 @@
 //! `cargo run --release -p exine-models --example agreement -- CROP...`.
 
 use exine_models::{
-    Masks, ModelOptions, Models, Point, PointKind, Precision, Prompt, Result, Sam, Store, StoreOptions, Tokens,
+    Dino, Masks, ModelOptions, Models, Point, PointKind, Precision, Prompt, Result, Sam, Store, StoreOptions, Tokens,
 };
 use image::RgbImage;
 use image::imageops::{self, FilterType};
@@ -20,14 +20,17 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
     let (int8, fp32) = (load(Precision::Int8)?, load(Precision::Fp32)?);
 
     println!("{:<56}{:>8}{:>8}{:>8}", format!("{} crops", crops.len()), "mean", "5%", "least");
-    for (side, depth) in [(42, 4), (42, 12), (112, 12)] {
+    for (side, tap) in [(42, 0), (42, 2), (112, 2)] {
         let images: Vec<_> =
             crops.iter().map(|crop| imageops::resize(crop, side, side, FilterType::Triangle)).collect();
-        let (ours, exact) = (int8.dino().embed(&images, depth)?, fp32.dino().embed(&images, depth)?);
+        let embed = |models: &Models, images: &[_]| -> Result<Vec<Tokens>> {
+            Ok(models.dino().embed(images)?.into_iter().map(|taps| taps[tap].clone()).collect())
+        };
+        let (ours, exact, depth) = (embed(&int8, &images)?, embed(&fp32, &images)?, Dino::TAPS[tap]);
         let title = format!("DINOv2, {side} px, {depth} blocks, cosine of");
         report(&format!("{title} CLS"), cosines(&ours, &exact, Tokens::cls));
         report(&format!("{title} patches"), cosines(&ours, &exact, Tokens::patches));
-        let alone = images.chunks(1).map(|image| int8.dino().embed(image, depth)).collect::<Result<Vec<_>>>()?;
+        let alone = images.chunks(1).map(|image| embed(&int8, image)).collect::<Result<Vec<_>>>()?;
         report(&format!("{title} CLS to itself alone"), cosines(&ours, &alone.concat(), Tokens::cls));
     }
     for cell in [64, 112] {

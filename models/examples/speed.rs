@@ -12,9 +12,8 @@ fn main() -> Result<()> {
 
     let start = Instant::now();
     let int8 = load(Precision::Int8)?;
-    for depth in [4, 12] {
-        int8.dino().embed(&[noise(14)], depth)?;
-    }
+    int8.dino().embed_early(&[noise(14)])?;
+    int8.dino().embed(&[noise(14)])?;
     int8.sam().decode(&int8.sam().encode(&noise(32))?, 1, &[prompt()])?;
     println!("From start to a first answer from every int8 graph: {:.2?}", start.elapsed());
 
@@ -23,7 +22,13 @@ fn main() -> Result<()> {
     for (side, batch, depth) in [(42, 64, 4), (112, 16, 4), (42, 64, 12), (112, 16, 12), (224, 2, 12)] {
         let (images, tokens) = (vec![noise(side); batch], batch * ((side as usize / 14).pow(2) + 1));
         let title = format!("DINOv2, {side} px, {depth} blocks, µs a token");
-        report(&title, 1e6 / tokens as f64, &both, |models| models.dino().embed(&images, depth))?;
+        report(&title, 1e6 / tokens as f64, &both, |models| {
+            if depth == 4 {
+                models.dino().embed_early(&images).map(drop)
+            } else {
+                models.dino().embed(&images).map(drop)
+            }
+        })?;
     }
     for side in [224, 448, 1024] {
         let image = noise(side);

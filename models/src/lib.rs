@@ -7,8 +7,8 @@
 //! use exine_models::{ModelOptions, Models, Store, StoreOptions, Tokens};
 //!
 //! let models = Models::load(&Store::new(StoreOptions::default()), ModelOptions::default())?;
-//! let tokens = models.dino().embed(&[image::RgbImage::new(112, 112)], 12)?;
-//! assert_eq!(tokens[0].cls().len(), Tokens::WIDTH);
+//! let tokens = models.dino().embed(&[image::RgbImage::new(112, 112)])?;
+//! assert_eq!(tokens[0][2].cls().len(), Tokens::WIDTH);
 //! # Ok::<(), exine_models::Error>(())
 //! ```
 

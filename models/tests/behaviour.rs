@@ -29,7 +29,7 @@ fn a_patch_token_lies_where_its_pixels_do() {
     let blank = RgbImage::from_pixel(98, 56, Rgb([220; 3]));
     let marked =
         RgbImage::from_fn(98, 56, |x, y| Rgb([if (x / 14, y / 14) == (5, 1) { (x * y) as u8 } else { 220 }; 3]));
-    let tokens = models.dino().embed(&[blank, marked], 2).unwrap();
+    let tokens = models.dino().embed_early(&[blank, marked]).unwrap();
     assert_eq!((tokens[0].columns, tokens[0].rows, tokens[0].patches().len()), (7, 4, 28 * Tokens::WIDTH));
     let likeness = |&(column, row): &_| cosine(tokens[0].patch(column, row), tokens[1].patch(column, row));
     let most_changed = (0..28).map(|index| (index % 7, index / 7)).min_by(|a, b| likeness(a).total_cmp(&likeness(b)));
@@ -39,10 +39,10 @@ fn a_patch_token_lies_where_its_pixels_do() {
 #[test]
 fn batch_mates_matter_little_to_small_images_and_not_at_all_to_large_ones() {
     let models = load(Precision::Int8, SamSize::Tiny);
-    let embed = |images: &[RgbImage]| models.dino().embed(images, 12).unwrap();
+    let embed = |images: &[RgbImage]| models.dino().embed(images).unwrap();
     let (small, large) = (crops(42, 16), crops(112, 3));
     for (image, together) in small.chunks(1).zip(embed(&small)) {
-        assert!(cosine(embed(image)[0].cls(), together.cls()) > 0.97);
+        assert!(cosine(embed(image)[0][2].cls(), together[2].cls()) > 0.97);
     }
     assert!(embed(&large)[1] == embed(&large[1..2])[0]);
 }
@@ -52,7 +52,10 @@ fn threads_get_identical_results() {
     let models = load(Precision::Int8, SamSize::Tiny);
     let work = || {
         let embedding = models.sam().encode(&picture(128, 128)).unwrap();
-        (models.dino().embed(&crops(56, 9), 4).unwrap(), models.sam().decode(&embedding, 4, &cell_prompts(2)).unwrap())
+        (
+            models.dino().embed_early(&crops(56, 9)).unwrap(),
+            models.sam().decode(&embedding, 4, &cell_prompts(2)).unwrap(),
+        )
     };
     let alone = work();
     thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(|| assert!(work() == alone)))));
@@ -85,10 +88,9 @@ fn bad_input_is_refused() {
     }
     let models = load(Precision::Int8, SamSize::Tiny);
     let (dino, sam) = (models.dino(), models.sam());
-    assert!(dino.embed(&[], 4).unwrap().is_empty());
-    assert!([0, 13].iter().all(|&depth| refused(dino.embed(&crops(14, 1), depth))));
-    assert!([0, 15].iter().all(|&side| refused(dino.embed(&crops(side, 1), 4))));
-    assert!(refused(dino.embed(&[picture(14, 28), picture(28, 14)], 4)));
+    assert!(dino.embed(&[]).unwrap().is_empty());
+    assert!([0, 15].iter().all(|&side| refused(dino.embed(&crops(side, 1)))));
+    assert!(refused(dino.embed(&[picture(14, 28), picture(28, 14)])));
     assert!([(0, 0), (48, 48), (64, 32), (1056, 1056)].iter().all(|&(w, h)| refused(sam.encode(&picture(w, h)))));
 
     let embedding = sam.encode(&picture(64, 64)).unwrap();

@@ -25,7 +25,7 @@ fn station_folder() -> TempDir {
 
 fn embed(folder: &Path) -> Vec<Tokens> {
     let models = Models::load(&offline(folder), ModelOptions::default()).unwrap();
-    models.dino().embed(&[RgbImage::from_pixel(28, 28, Rgb([200, 90, 160]))], 1).unwrap()
+    models.dino().embed_early(&[RgbImage::from_pixel(28, 28, Rgb([200, 90, 160]))]).unwrap()
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn a_fetched_folder_serves_offline_after_a_move() {
     store.openslide_library().unwrap();
     let models = Models::load(&store, ModelOptions::default()).unwrap();
     assert_eq!(models.describe().runtime_version, "1.32.0");
-    models.dino().embed(&[RgbImage::new(28, 28)], 12).unwrap();
+    models.dino().embed(&[RgbImage::new(28, 28)]).unwrap();
     models.sam().encode(&RgbImage::new(32, 32)).unwrap();
     assert_eq!(count_graphs(), graphs);
 }

@@ -4,7 +4,7 @@ mod common;
 
 use common::{cosine, load, picture};
 use exine_models::PointKind::{BoxBottomRight, BoxTopLeft, Inside, Outside};
-use exine_models::{Point, PointKind, Precision, Prompt, SamSize};
+use exine_models::{Dino, Point, PointKind, Precision, Prompt, SamSize};
 use safetensors::SafeTensors;
 
 const FP32_TOKEN_ERROR: f32 = 2e-3;
@@ -14,7 +14,7 @@ const INT8_TOKEN_COSINE: f32 = 0.98;
 const INT8_RELATIVE_LOGIT_ERROR: f32 = 0.08;
 const INT8_SCORE_ERROR: f32 = 0.06;
 
-const DINO_CASES: [(u32, u32, usize); 4] = [(42, 42, 4), (112, 70, 12), (224, 224, 12), (518, 518, 1)];
+const DINO_CASES: [(u32, u32, usize); 5] = [(42, 42, 4), (84, 84, 8), (112, 70, 12), (224, 224, 12), (518, 518, 4)];
 
 struct SamCase {
     name: &'static str,
@@ -68,7 +68,9 @@ fn relative_error(ours: &[f32], exact: &[f32]) -> f32 {
 fn check_dino(precision: Precision) {
     let models = load(precision, SamSize::Tiny);
     for (width, height, depth) in DINO_CASES {
-        let tokens = models.dino().embed(&[picture(width, height)], depth).unwrap().remove(0);
+        let taps = models.dino().embed(&[picture(width, height)]).unwrap().remove(0);
+        assert!(models.dino().embed_early(&[picture(width, height)]).unwrap()[0] == taps[0]);
+        let tokens = &taps[Dino::TAPS.iter().position(|&tap| tap == depth).unwrap()];
         for (part, ours) in [("cls", tokens.cls().to_vec()), ("patches", sampled(tokens.patches()))] {
             let name = format!("{width}x{height}-{depth}.{part}");
             let theirs = reference("dino", &name);

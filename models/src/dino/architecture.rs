@@ -10,14 +10,16 @@ const EPSILON: f32 = 1e-6;
 pub const POSITION_GRID: usize = 37;
 
 /// Takes patches `[images, rows * columns, 14 * 14 * RGB]` and the bicubic matrices for rows and for columns.
-/// Gives tokens `[images, 1 + rows * columns, WIDTH]`.
-pub fn build(graph: &Graph, weights: &Weights, depth: usize) {
-    let mut stream = embed_patches(graph, &weights.under("embeddings"));
-    for index in 0..depth {
-        stream = block(stream, &weights.under(&format!("encoder.layer.{index}")));
-    }
+/// Gives tokens `[images, 1 + rows * columns, WIDTH]` after each of `depths` blocks, which are in rising order.
+pub fn build(graph: &Graph, weights: &Weights, depths: &[usize]) {
     let to_usual_basis = Linear::identity(WIDTH).after_norm(&weights.pair("layernorm")).reading_rotated();
-    graph.output(stream.standardise(WIDTH, EPSILON).linear_fp32(&to_usual_basis));
+    let (mut stream, mut done) = (embed_patches(graph, &weights.under("embeddings")), 0);
+    for &depth in depths {
+        for index in std::mem::replace(&mut done, depth)..depth {
+            stream = block(stream, &weights.under(&format!("encoder.layer.{index}")));
+        }
+        graph.output(stream.standardise(WIDTH, EPSILON).linear_fp32(&to_usual_basis));
+    }
 }
 
 fn embed_patches<'g>(graph: &'g Graph, weights: &Weights) -> Value<'g> {

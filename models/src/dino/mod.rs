@@ -16,7 +16,8 @@ const TOKENS_PER_RUN: usize = 64;
 
 pub struct Dino {
     runtime: &'static Runtime,
-    by_depth: Vec<Network>,
+    early: Network,
+    whole: Network,
 }
 
 /// One image's tokens, after the final layer norm.
@@ -47,42 +48,52 @@ impl Tokens {
     }
 }
 
-/// The network cut off at each depth, from one block up.
-pub fn networks(store: &Store, precision: Precision) -> Vec<Network> {
-    let network = |depth| {
-        Network::new(store, Checkpoint::dino(), &format!("depth{depth}"), precision, move |graph, weights| {
-            architecture::build(graph, weights, depth);
+/// The network cut off after its first tap, and the whole of it with every tap.
+pub fn networks(store: &Store, precision: Precision) -> [Network; 2] {
+    [("early", &Dino::TAPS[..1]), ("whole", &Dino::TAPS[..])].map(|(part, depths)| {
+        Network::new(store, Checkpoint::dino(), part, precision, move |graph, weights| {
+            architecture::build(graph, weights, depths);
         })
-    };
-    (1..=Dino::BLOCKS).map(network).collect()
+    })
 }
 
 impl Dino {
     /// The side of a patch, in pixels.
     pub const PATCH: u32 = 14;
-    pub const BLOCKS: usize = 12;
+    /// The blocks after which tokens are read. The last is the network's own output.
+    pub const TAPS: [usize; 3] = [4, 8, 12];
 
     pub(crate) fn new(store: &Store, runtime: &'static Runtime, precision: Precision) -> Self {
-        Self { runtime, by_depth: networks(store, precision) }
+        let [early, whole] = networks(store, precision);
+        Self { runtime, early, whole }
     }
 
-    /// Runs the first `depth` blocks, on the calling thread. The images are of one size, with sides that are
-    /// multiples of [`Self::PATCH`].
+    /// Each image's tokens at every one of [`Self::TAPS`], computed on the calling thread. The images are of one
+    /// size, with sides that are multiples of [`Self::PATCH`].
     ///
     /// In int8, images of under 63 patches share quantisation steps with their neighbours, and so affect each other
     /// slightly. The same call always gives the same tokens.
-    pub fn embed(&self, images: &[RgbImage], depth: usize) -> Result<Vec<Tokens>> {
-        let Some(network) = self.by_depth.get(depth.wrapping_sub(1)) else {
-            return Err(Error::Input(format!("DINOv2 runs 1 to {} blocks, not {depth}", Self::BLOCKS)));
-        };
+    pub fn embed(&self, images: &[RgbImage]) -> Result<Vec<[Tokens; 3]>> {
+        self.run(&self.whole, images)
+    }
+
+    /// As [`Self::embed`], but only as far as the first tap, at a third of the cost.
+    pub fn embed_early(&self, images: &[RgbImage]) -> Result<Vec<Tokens>> {
+        Ok(self.run(&self.early, images)?.into_iter().map(|[tokens]| tokens).collect())
+    }
+
+    fn run<const TAPS: usize>(&self, network: &Network, images: &[RgbImage]) -> Result<Vec<[Tokens; TAPS]>> {
         let Some((columns, rows)) = patch_grid(images)? else { return Ok(Vec::new()) };
         let tokens_per_image = 1 + rows * columns;
+        let length = tokens_per_image * Tokens::WIDTH;
         let mut embedded = Vec::with_capacity(images.len());
         for run in images.chunks(TOKENS_PER_RUN.div_ceil(tokens_per_image)) {
             let [row_matrix, column_matrix] = [rows, columns].map(|to| bicubic::matrix(POSITION_GRID, to, 0..to));
-            let [values] = network.run(vec![patches(run, columns, rows), row_matrix, column_matrix], self.runtime)?;
-            let per_image = values.chunks(tokens_per_image * Tokens::WIDTH);
-            embedded.extend(per_image.map(|values| Tokens { columns, rows, values: values.to_vec() }));
+            let taps =
+                network.run::<TAPS>(vec![patches(run, columns, rows), row_matrix, column_matrix], self.runtime)?;
+            embedded.extend((0..run.len()).map(|image| {
+                taps.each_ref().map(|tap| Tokens { columns, rows, values: tap[image * length..][..length].to_vec() })
+            }));
         }
         Ok(embedded)
     }

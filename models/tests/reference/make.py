@@ -16,7 +16,7 @@ CANVAS = 1024
 SAMPLES = 2048
 
 # Width, height and depth.
-DINO_CASES = [(42, 42, 4), (112, 70, 12), (224, 224, 12), (518, 518, 1)]
+DINO_CASES = [(42, 42, 4), (84, 84, 8), (112, 70, 12), (224, 224, 12), (518, 518, 4)]
 
 # Side, window, window origin, and points as x, y and SAM's label.
 SamCase = tuple[int, int, tuple[int, int], list[tuple[int, int, int]]]

@@ -1,0 +1,35 @@
+//! The command line.
+
+mod demo;
+mod fetch;
+mod mine;
+
+use clap::{Parser, Subcommand};
+
+/// Finds, outlines and measures pollen on microscope slides.
+#[derive(Parser)]
+#[command(version, after_help = "Example:\n  exine demo")]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Log more
+    #[arg(short, long, global = true)]
+    pub verbose: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Mine(mine::Args),
+    Demo(demo::Args),
+    Fetch(fetch::Args),
+}
+
+impl Cli {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self.command {
+            Command::Mine(args) => mine::run(args),
+            Command::Demo(args) => demo::run(args),
+            Command::Fetch(args) => fetch::run(args),
+        }
+    }
+}

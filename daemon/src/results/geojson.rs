@@ -1,0 +1,64 @@
+//! The grains' outlines as QuPath reads them: polygons in full-resolution pixels, y downwards.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+
+use super::{Entry, FRAME_GEOJSON, Findings, GEOJSON, rounded, write_file};
+
+const COLOUR: [u8; 3] = [0, 200, 90];
+
+pub fn write(findings: &Findings, grains: &[Entry], folder: &Path) -> anyhow::Result<()> {
+    let taxon = &findings.job.taxon;
+    write_collection(&folder.join(GEOJSON), grains, taxon)?;
+    // QuPath puts all of a file on the image that is open, so each frame of a folder needs its own.
+    if findings.input.frames().len() > 1 {
+        fs::create_dir(folder.join(FRAME_GEOJSON))?;
+        let mut by_frame = vec![Vec::new(); findings.input.frames().len()];
+        grains.iter().for_each(|grain| by_frame[grain.candidate.frame].push(*grain));
+        for (frame, grains) in findings.input.frames().iter().zip(by_frame) {
+            write_collection(&folder.join(FRAME_GEOJSON).join(format!("{}.geojson", frame.name)), &grains, taxon)?;
+        }
+    }
+    Ok(())
+}
+
+/// A feature a line, so that memory does not grow with the grains.
+fn write_collection(path: &Path, grains: &[Entry], taxon: &str) -> anyhow::Result<()> {
+    write_file(path, |file| {
+        write!(file, r#"{{"type":"FeatureCollection","features":["#)?;
+        for (nth, grain) in grains.iter().enumerate() {
+            write!(file, "{}\n{}", if nth == 0 { "" } else { "," }, feature(grain, taxon))?;
+        }
+        Ok(writeln!(file, "\n]}}")?)
+    })
+}
+
+fn feature(grain: &Entry, taxon: &str) -> Value {
+    let mut ring: Vec<_> = grain.candidate.outline.vertices().map(|at| [rounded(at.x, 2), rounded(at.y, 2)]).collect();
+    ring.push(ring[0]);
+    let mut measurements = Map::from_iter([("Score".to_owned(), json!(rounded(grain.candidate.score, 4)))]);
+    if let Some((size, unit)) = grain.microns().zip(Some("µm")).or(grain.pixels().zip(Some("px"))) {
+        let values = [
+            ("Diameter", size.diameter, ""),
+            ("Major axis", size.major_axis, ""),
+            ("Minor axis", size.minor_axis, ""),
+            ("Area", size.area, "^2"),
+        ];
+        measurements
+            .extend(values.map(|(name, value, power)| (format!("{name} {unit}{power}"), json!(rounded(value, 2)))));
+    }
+    json!({
+        "type": "Feature",
+        "geometry": { "type": "Polygon", "coordinates": [ring] },
+        "properties": {
+            "objectType": "detection",
+            "name": grain.id.to_string(),
+            "classification": { "name": taxon, "color": COLOUR },
+            "measurements": measurements,
+            "metadata": { "image": grain.image },
+        },
+    })
+}

@@ -1,0 +1,59 @@
+//! The last phase: the verdicts that need the whole slide.
+
+use rayon::prelude::*;
+
+use crate::exemplar::Sought;
+use crate::filters::overlap::Standing;
+use crate::filters::{Gate, shape};
+use crate::geometry::Outline;
+use crate::lessons::Learnt;
+use crate::spool::{Pooling, Spool};
+use crate::vector::dot;
+use crate::{Candidate, Error, Reason, knob};
+
+/// Scores every candidate, sorts them best first, and gives each that is no grain its reason.
+pub(crate) fn decide(
+    candidates: &mut [Candidate],
+    learnt: &Learnt,
+    spool: &Spool,
+    sought: Sought,
+) -> Result<(), Error> {
+    candidates.par_iter_mut().try_for_each(|candidate| {
+        let embedding = spool.read(candidate.slot, Pooling::Attention)?;
+        candidate.gate = learnt.gate.score(&embedding);
+        candidate.similarity = dot(&embedding, &learnt.prototype);
+        let p = knob("PROTO", 1.0);
+        let merit =
+            candidate.gate + p * candidate.similarity + shape::quality(&candidate.outline, candidate.wall, sought);
+        // A perfect grain has a merit of 2.5, and the gate may overshoot a little.
+        candidate.score = (merit / (1.7 + p)).clamp(0.0, 1.0);
+        Ok::<_, Error>(())
+    })?;
+    candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+
+    let mut grains = Standing::new(sought.reach());
+    let passes = |candidate: &Candidate| candidate.reject.is_none() && candidate.gate >= learnt.gate.threshold;
+    let stands: Vec<bool> = candidates.iter().map(|it| passes(it) && grains.offer(it.frame, &it.outline)).collect();
+    let reason = |candidate: &Candidate| reason(candidate, &grains.rivals(candidate.frame, &candidate.outline));
+    let rejects: Vec<_> =
+        candidates.par_iter().zip(stands).map(|(candidate, stands)| (!stands).then(|| reason(candidate))).collect();
+    candidates.iter_mut().zip(rejects).for_each(|(candidate, reject)| candidate.reject = reject);
+    Ok(())
+}
+
+/// `rivals` are the grains that the reject overlaps.
+fn reason(reject: &Candidate, rivals: &[&Outline]) -> Reason {
+    /// Outlines of one object differ in area by less than this factor.
+    const SAME_AREA: f32 = 1.5;
+    let area = reject.outline.area();
+    match rivals {
+        [] if reject.gate >= Gate::DEBRIS => reject.reject.unwrap_or(Reason::Doubtful),
+        [] => reject
+            .reject
+            .filter(|reason| matches!(reason, Reason::TooSmall | Reason::TooLarge))
+            .unwrap_or(Reason::Debris),
+        [grain] if area * SAME_AREA < grain.area() => Reason::Fragment,
+        [grain] if area < SAME_AREA * grain.area() => Reason::Duplicate,
+        _ => Reason::Clump,
+    }
+}
