@@ -9,7 +9,7 @@ use crate::geometry::Outline;
 use crate::lessons::Learnt;
 use crate::spool::{Pooling, Spool};
 use crate::vector::dot;
-use crate::{Candidate, Error, Reason, knob};
+use crate::{Candidate, Error, Reason};
 
 /// Scores every candidate, sorts them best first, and gives each that is no grain its reason.
 pub(crate) fn decide(
@@ -22,11 +22,9 @@ pub(crate) fn decide(
         let embedding = spool.read(candidate.slot, Pooling::Attention)?;
         candidate.gate = learnt.gate.score(&embedding);
         candidate.similarity = dot(&embedding, &learnt.prototype);
-        let p = knob("PROTO", 1.0);
-        let merit =
-            candidate.gate + p * candidate.similarity + shape::quality(&candidate.outline, candidate.wall, sought);
+        let merit = candidate.gate + candidate.similarity + shape::quality(&candidate.outline, candidate.wall, sought);
         // A perfect grain has a merit of 2.5, and the gate may overshoot a little.
-        candidate.score = (merit / (1.7 + p)).clamp(0.0, 1.0);
+        candidate.score = (merit / 2.7).clamp(0.0, 1.0);
         Ok::<_, Error>(())
     })?;
     candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -34,7 +32,8 @@ pub(crate) fn decide(
     let mut grains = Standing::new(sought.reach());
     let passes = |candidate: &Candidate| candidate.reject.is_none() && candidate.gate >= learnt.gate.threshold;
     let stands: Vec<bool> = candidates.iter().map(|it| passes(it) && grains.offer(it.frame, &it.outline)).collect();
-    let reason = |candidate: &Candidate| reason(candidate, &grains.rivals(candidate.frame, &candidate.outline));
+    let reason =
+        |candidate: &Candidate| reason(candidate, &learnt.gate, &grains.rivals(candidate.frame, &candidate.outline));
     let rejects: Vec<_> =
         candidates.par_iter().zip(stands).map(|(candidate, stands)| (!stands).then(|| reason(candidate))).collect();
     candidates.iter_mut().zip(rejects).for_each(|(candidate, reject)| candidate.reject = reject);
@@ -42,12 +41,12 @@ pub(crate) fn decide(
 }
 
 /// `rivals` are the grains that the reject overlaps.
-fn reason(reject: &Candidate, rivals: &[&Outline]) -> Reason {
+fn reason(reject: &Candidate, gate: &Gate, rivals: &[&Outline]) -> Reason {
     /// Outlines of one object differ in area by less than this factor.
     const SAME_AREA: f32 = 1.5;
     let area = reject.outline.area();
     match rivals {
-        [] if reject.gate >= Gate::DEBRIS => reject.reject.unwrap_or(Reason::Doubtful),
+        [] if !gate.is_debris(reject.gate) => reject.reject.unwrap_or(Reason::Doubtful),
         [] => reject
             .reject
             .filter(|reason| matches!(reason, Reason::TooSmall | Reason::TooLarge))

@@ -8,6 +8,7 @@ use crate::filters::{CROP_PX, Foreground, Reference, crop_area, shape};
 use crate::geometry::{Outline, Point};
 use crate::picture::Picture;
 use crate::search::Peak;
+use crate::segment::Cell;
 use crate::timing::{Stage, Stopwatch};
 use crate::{Candidate, Error, Reason, segment};
 
@@ -28,9 +29,10 @@ pub(crate) struct Examiner<'a> {
 
 impl Examiner<'_> {
     /// Peaks at which SAM sees nothing are left out.
-    pub fn examine(&self, peaks: &[(&dyn Slide, &Peak)]) -> Result<Vec<Examined>, Error> {
-        let guesses =
-            self.stopwatch.time(Stage::Outline, || segment::outline_peaks(self.models.sam(), peaks, self.sought))?;
+    pub fn examine(&self, cell: Cell, peaks: &[(&dyn Slide, &Peak)]) -> Result<Vec<Examined>, Error> {
+        let guesses = self
+            .stopwatch
+            .time(Stage::Outline, || segment::outline_peaks(self.models.sam(), cell, peaks, self.sought))?;
         self.stopwatch.time(Stage::Embed, || {
             let (mut crops, mut outlined) = (Vec::new(), Vec::new());
             for (&(slide, peak), guess) in peaks.iter().zip(guesses) {

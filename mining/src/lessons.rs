@@ -61,7 +61,7 @@ impl<'a> Lessons<'a> {
         let (mut grains, mut debris) = (Vec::new(), Vec::new());
         for teacher in teachers {
             let score = gate.score(&teacher.embedding);
-            if score < Gate::DEBRIS {
+            if gate.is_debris(score) {
                 debris.push(&teacher.peak);
             } else if score >= gate.threshold && teacher.candidate.reject.is_none() {
                 grains.push(teacher);

@@ -33,10 +33,3 @@ pub use filters::{EMBEDDING_RECIPE, EMBEDDING_WIDTH, crop_area};
 pub use geometry::{Bounds, Measures, Outline, Point};
 pub use miner::{Effort, Mined, Thresholds, mine};
 pub use timing::Stage;
-
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    ALL.iter().find(|(k, _)| k == name).map_or(default, |k| k.1)
-}

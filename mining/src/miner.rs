@@ -18,19 +18,20 @@ use crate::filters::{Reference, shape};
 use crate::geometry::{Neighbours, Outline};
 use crate::lessons::Lessons;
 use crate::search::{self, Consensus, Peak, Search, Stop};
-use crate::segment::MOSAIC_CELLS;
 use crate::spool::{Pooling, Spool};
 use crate::timing::{Stage, Stopwatch};
-use crate::{Candidate, Error, Exemplar};
+use crate::{Candidate, Error, Exemplar, segment};
 
 /// Until this many peaks have been outlined, none is passed over.
-const FIRST_LESSON: usize = 8 * MOSAIC_CELLS;
+const FIRST_LESSON: usize = 400;
 /// The stopping point is learnt again when the outlined peaks have grown by this factor.
 const LESSON_GROWTH: f32 = 1.6;
 /// Bounds the embeddings held in memory.
-const LARGEST_ROUND: usize = 48 * MOSAIC_CELLS;
+const LARGEST_ROUND: usize = 2400;
 /// In diameters. A peak this near a better one waits for the next round, since that one's outline may cover it.
 const ROUND_SPACING: f32 = 0.85;
+/// An outline settles the peaks within this many of its radii, those on its wall included.
+const COVERED: f32 = 1.15;
 
 pub struct Mined {
     /// Best first.
@@ -160,7 +161,7 @@ impl Run<'_> {
             self.effort.peaks += searched.peaks.len();
             peaks.extend(searched.peaks);
         }
-        peaks.sort_by(|a, b| b.score.total_cmp(&a.score));
+        search::rank(&mut peaks);
         Ok(peaks)
     }
 
@@ -178,7 +179,7 @@ impl Run<'_> {
             }
             let round = self.next_round(&mut wanted);
             peaks.append(&mut wanted);
-            peaks.sort_by(|a, b| b.score.total_cmp(&a.score));
+            search::rank(&mut peaks);
             done += round.len();
 
             let examined = self.examine(round)?;
@@ -187,7 +188,7 @@ impl Run<'_> {
             {
                 settled.insert(candidate.frame, candidate.outline.centre(), candidate.outline.clone());
             }
-            peaks.retain(|peak| settled.near(peak.frame, peak.at).all(|outline| outline.reach_of(peak.at) > 1.15));
+            peaks.retain(|peak| settled.near(peak.frame, peak.at).all(|outline| outline.reach_of(peak.at) > COVERED));
             self.lessons.extend(examined);
             if self.effort.outlined >= self.next_lesson {
                 self.stop =
@@ -201,7 +202,7 @@ impl Run<'_> {
     fn next_round(&self, wanted: &mut Vec<Peak>) -> Vec<Peak> {
         let diameter = self.search.sought.diameter;
         let mut round = search::take_apart(wanted, ROUND_SPACING * diameter);
-        let until_lesson = (self.next_lesson - self.effort.outlined).next_multiple_of(2 * MOSAIC_CELLS);
+        let until_lesson = (self.next_lesson - self.effort.outlined).max(FIRST_LESSON / 4);
         let size = until_lesson.min(LARGEST_ROUND).min(round.len());
         // A lesson from the best peaks alone would show neither the debris nor the odd grains, so half are by lot.
         round[size / 2..].sort_by_cached_key(|peak| search::lot(peak.frame, peak.at));
@@ -212,11 +213,12 @@ impl Run<'_> {
     }
 
     fn examine(&mut self, round: Vec<Peak>) -> Result<Vec<Examined>, Error> {
-        let placed: Vec<(&dyn Slide, &Peak)> = round.iter().map(|peak| (&*self.frames[&peak.frame], peak)).collect();
-        let mosaics = crate::segment::mosaics(&placed)
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|mosaic| self.examiner.examine(mosaic));
+        let examine = |(cell, peaks): (_, Vec<&Peak>)| {
+            let placed: Vec<(&dyn Slide, _)> =
+                peaks.into_iter().map(|peak| (&*self.frames[&peak.frame], peak)).collect();
+            self.examiner.examine(cell, &placed)
+        };
+        let mosaics = segment::mosaics(&round, self.search.sought).into_par_iter().with_max_len(1).map(examine);
         let mut examined: Vec<_> = mosaics.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
         self.effort.outlined += round.len();
         for Examined { candidate, embedding, mean_embedding, .. } in &mut examined {

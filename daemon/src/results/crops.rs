@@ -5,9 +5,9 @@ use std::fs;
 use std::path::Path;
 
 use exine_hw::{Area, Slide};
-use exine_mining::{Point, crop_area};
+use exine_mining::crop_area;
+use image::GrayImage;
 use image::codecs::png::PngEncoder;
-use image::{GrayImage, Luma};
 use rayon::prelude::*;
 
 use super::{CROPS, Entry, Findings, MASKS, spread, write_file};
@@ -81,10 +81,11 @@ fn write_one(slide: &dyn Slide, entry: &Entry, folder: &Path) -> anyhow::Result<
         Crop { id: entry.id, x: area.x0.round() as i64, y: area.y0.round() as i64, side: area.width().ceil() as u32 };
     let area = Area { x: crop.x as f64, y: crop.y as f64, width: crop.side.into(), height: crop.side.into() };
     let picture = slide.read(area, crop.side, crop.side)?.pixels;
-    let mask = GrayImage::from_fn(crop.side, crop.side, |x, y| {
-        let centre = Point::new((crop.x + i64::from(x)) as f32 + 0.5, (crop.y + i64::from(y)) as f32 + 0.5);
-        Luma([if outline.contains(centre) { u8::MAX } else { 0 }])
-    });
+    let mut mask = GrayImage::new(crop.side, crop.side);
+    for (y, row) in (crop.y..).zip(mask.chunks_mut(crop.side as usize)) {
+        let column = |x: f32| ((x - crop.x as f32).round() as usize).min(crop.side as usize);
+        outline.spans(y as f32 + 0.5).iter().for_each(|span| row[column(span.start)..column(span.end)].fill(u8::MAX));
+    }
     write_file(&folder.join(crop.path()), |file| Ok(picture.write_with_encoder(PngEncoder::new(file))?))?;
     write_file(&folder.join(MASKS).join(crop.name()), |file| Ok(mask.write_with_encoder(PngEncoder::new(file))?))?;
     Ok(crop)

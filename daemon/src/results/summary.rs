@@ -216,5 +216,9 @@ fn warnings(findings: &Findings) -> Vec<String> {
         }
         _ => None,
     };
-    warning.into_iter().collect()
+    let doubtful = findings.mined.rejects.iter().filter(|reject| reject.reject == Some(Reason::Doubtful)).count();
+    let unsure = (doubtful >= 5 && doubtful * 10 > findings.mined.grains.len()).then(|| {
+        format!("{doubtful} objects are doubtful and not counted; if some are grains, give one as a further exemplar")
+    });
+    warning.into_iter().chain(unsure).collect()
 }

@@ -97,7 +97,12 @@ impl Sought {
 
     /// No outline that mining draws is larger across than this.
     pub fn reach(&self) -> f32 {
-        3.0 * self.largest * self.elongation.sqrt()
+        3.0 * self.length()
+    }
+
+    /// Of the largest exemplar, along its long axis.
+    pub fn length(&self) -> f32 {
+        self.largest * self.elongation.sqrt()
     }
 
     pub fn of(exemplars: &[Exemplar]) -> Result<Self, Error> {

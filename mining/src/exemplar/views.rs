@@ -19,12 +19,10 @@ pub(crate) enum Look {
     Same,
     Pale,
     Unstained,
-    /// For when the exemplar is itself a pale grain.
-    Deep,
 }
 
 impl Look {
-    pub const ALL: [Self; 4] = [Self::Same, Self::Pale, Self::Unstained, Self::Deep];
+    pub const ALL: [Self; 3] = [Self::Same, Self::Pale, Self::Unstained];
 }
 
 pub(crate) struct View {
@@ -133,11 +131,6 @@ impl<'a> Views<'a> {
                 let depth = between(0.2, 0.6);
                 let stain = [(); 3].map(|()| depth * between(0.8, 1.2));
                 Paint { stain, relief: between(0.5, 1.0), is_grey: false, wall: between(0.0, 0.3), surround }
-            }
-            Look::Deep => {
-                let depth = between(1.4, crate::knob("DEEP", 2.6));
-                let stain = [(); 3].map(|()| depth * between(0.85, 1.15));
-                Paint { stain, relief: between(0.4, 1.0), is_grey: false, wall: 0.0, surround }
             }
             Look::Unstained => {
                 // Bare exine absorbs blue, so it is colourless to yellow.

@@ -65,7 +65,7 @@ impl Attention {
 
     /// A unit vector in which the parts that resemble the exemplar count most, and dirt on a grain counts less.
     pub fn embed(&self, object: &Foreground) -> Vec<f32> {
-        let scale = (Tokens::WIDTH as f32).sqrt() * crate::knob("TEMP", 1.0);
+        let scale = (Tokens::WIDTH as f32).sqrt();
         let pooled = self.queries.iter().enumerate().flat_map(|(depth, queries)| {
             let mut attention = vec![0.0; object.covered.len()];
             for query in queries {

@@ -6,18 +6,27 @@
 
 use super::Reference;
 use super::kinship::kin;
-use crate::knob;
 use crate::ridge::{Ridge, class};
+use crate::vector::quantile;
 
-/// Likeness to the exemplar below which an object starts as debris, and above which as a grain. On the slides
-/// measured, 99 in 100 grains are above the first, and next to no debris is above the second.
+/// Likeness to the exemplar below which an object starts as debris, and above which as a grain. On the bright-field
+/// slides measured, 99 in 100 grains were above the first, and next to no debris was above the second.
 const LIKENESS: (f32, f32) = (0.71, 0.86);
-/// Below this likeness only kinship speaks for an object.
-const UNLIKE: f32 = 0.8;
+/// An object this like the exemplar never teaches as debris. Otherwise each round could push the line a little
+/// further, until grains from another scanner than the exemplar's were all debris.
+const NEVER_DEBRIS: f32 = 0.8;
 /// Only an object with this much wall can be kin, or a link.
 const LEAST_WALL: f32 = 0.35;
-/// Scores below which an object teaches as debris, and above which as a grain.
-const SURE: (f32, f32) = (Gate::DEBRIS, 0.7);
+/// The score from which an object teaches as a grain.
+const SURE: f32 = 0.7;
+/// The threshold is halfway between debris and grains, or lower where sure grains themselves score that low.
+const THRESHOLDS: (f32, f32) = (0.35, 0.5);
+/// The threshold lies at least this far below the weakest twentieth of the sure grains.
+const MARGIN: f32 = 0.2;
+/// The threshold on a slide that has no sure grain to vouch for the doubtful ones.
+const UNVOUCHED: f32 = 0.6;
+/// Objects that score up to this much below the threshold are doubtful, and teach nothing.
+const DOUBT: f32 = 0.15;
 const ROUNDS: usize = 5;
 const PENALTY: f32 = 0.002;
 /// A class of this many objects has half its full weight.
@@ -40,17 +49,13 @@ pub(crate) struct Gate<'a> {
 }
 
 impl<'a> Gate<'a> {
-    /// A score below this is clearly debris.
-    pub const DEBRIS: f32 = 0.35;
-
     pub fn learn(reference: &'a Reference, objects: &[Object]) -> Self {
         let likeness: Vec<f32> = objects.iter().map(|object| reference.likeness(object.embedding)).collect();
         let anchored = anchors(objects, &likeness);
         let mut is_grain = anchored.clone();
         let mut is_debris: Vec<bool> =
-            likeness.iter().zip(&anchored).map(|(&like, kin)| like < knob("T0", LIKENESS.0) && !kin).collect();
-        // Halfway between grains and debris, unless the slide shows no sure grain to vouch for the doubtful ones.
-        let threshold = if anchored.contains(&true) { 0.5 } else { 0.6 };
+            likeness.iter().zip(&anchored).map(|(&like, kin)| like < LIKENESS.0 && !kin).collect();
+        let threshold = if anchored.contains(&true) { THRESHOLDS.1 } else { UNVOUCHED };
         let mut gate = Self { reference, ridge: None, threshold };
 
         for _ in 0..ROUNDS {
@@ -68,12 +73,21 @@ impl<'a> Gate<'a> {
                 .chain(class(debris, 0.0, debris_weight))
                 .collect();
             gate.ridge = Some(Ridge::fit(&examples, PENALTY));
+            if let Some(weakest) = quantile(members(&anchored).into_iter().map(|sure| gate.score(sure)), 0.05) {
+                gate.threshold = (weakest - MARGIN).clamp(THRESHOLDS.0, THRESHOLDS.1);
+            }
             for (at, object) in objects.iter().enumerate().filter(|&(at, _)| !anchored[at]) {
                 let score = gate.score(object.embedding);
-                (is_debris[at], is_grain[at]) = (score < SURE.0, object.is_shapely && score > SURE.1);
+                (is_debris[at], is_grain[at]) =
+                    (gate.is_debris(score) && likeness[at] < NEVER_DEBRIS, object.is_shapely && score > SURE);
             }
         }
         gate
+    }
+
+    /// Whether a score is clearly that of debris, and not merely too low for a grain.
+    pub fn is_debris(&self, score: f32) -> bool {
+        score < self.threshold.min(THRESHOLDS.1) - DOUBT
     }
 
     /// About 1 for the exemplar and 0 for debris.
@@ -92,9 +106,8 @@ fn anchors(objects: &[Object], likeness: &[f32]) -> Vec<bool> {
     let walled: Vec<usize> =
         (0..objects.len()).filter(|&at| objects[at].is_shapely && objects[at].wall > LEAST_WALL).collect();
     let embeddings: Vec<_> = walled.iter().map(|&at| objects[at].embedding).collect();
-    let (sure, is_unlike): (Vec<_>, Vec<_>) =
-        walled.iter().map(|&at| (likeness[at] > knob("T1", LIKENESS.1), likeness[at] < UNLIKE)).unzip();
+    let sure: Vec<_> = walled.iter().map(|&at| likeness[at] > LIKENESS.1).collect();
     let mut anchored = vec![false; objects.len()];
-    walled.iter().zip(kin(&embeddings, &sure, &is_unlike)).for_each(|(&at, is_kin)| anchored[at] = is_kin);
+    walled.iter().zip(kin(&embeddings, &sure)).for_each(|(&at, is_kin)| anchored[at] = is_kin);
     anchored
 }

@@ -53,8 +53,19 @@ impl Outline {
         dx.hypot(dy) / self.radius(dy.atan2(dx)).max(f32::EPSILON)
     }
 
-    pub fn contains(&self, point: Point) -> bool {
+    pub(crate) fn contains(&self, point: Point) -> bool {
         self.reach_of(point) <= 1.0
+    }
+
+    /// The stretches of the line at height `y` that lie inside, from left to right.
+    pub fn spans(&self, y: f32) -> Vec<std::ops::Range<f32>> {
+        let y = y - self.centre.y;
+        let corners = self.around_origin();
+        let crossed = edges(&corners).filter(|(a, b)| (a.y <= y) != (b.y <= y));
+        let mut crossings: Vec<f32> =
+            crossed.map(|(a, b)| self.centre.x + a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x)).collect();
+        crossings.sort_by(f32::total_cmp);
+        crossings.as_chunks().0.iter().map(|&[start, end]| start..end).collect()
     }
 
     pub fn area(&self) -> f32 {

@@ -2,6 +2,7 @@
 
 mod consensus;
 mod glance;
+mod peak;
 mod screen;
 mod stop;
 mod windows;
@@ -10,23 +11,26 @@ pub(crate) use consensus::Consensus;
 use exine_hw::{Slide, SlideInfo};
 use exine_models::Dino;
 pub(crate) use glance::Glance;
+pub(crate) use peak::{Peak, lot, rank, take_apart};
 use rayon::prelude::*;
 use screen::Screened;
-pub(crate) use stop::{Stop, is_audited, lot};
+pub(crate) use stop::{Stop, is_audited};
 use windows::Window;
 
 use crate::Error;
 use crate::blocks::Block;
 use crate::exemplar::Sought;
-use crate::geometry::{Bounds, Neighbours, Placement, Point};
+use crate::geometry::{Bounds, Placement, Point};
 use crate::picture::{Colour, Picture};
 use crate::timing::{Stage, Stopwatch};
 use crate::walls::{RingSet, Walls};
 
-pub(crate) const PATCH_PX: u32 = 14;
-fn tokens_across() -> f32 {
-    crate::knob("ACROSS", 2.5)
-}
+/// Tokens across a grain. The paper has ten or more, at sixteen times the cost.
+const TOKENS_ACROSS: f32 = 2.5;
+/// A grain's diameter as the search network sees it.
+const GRAIN_PX: f32 = TOKENS_ACROSS * Dino::PATCH as f32;
+/// From tokens to the pixels of their window.
+const TOKEN_GRID: Placement = Placement { origin: Point::new(0.0, 0.0), step: Dino::PATCH as f32 };
 /// A grain's diameter on the screen, and the range in which a stored level serves as it is.
 const SCREEN_PX: (f32, f32, f32) = (9.5, 12.0, 16.0);
 /// Beyond its block the screen sees this many diameters: the whole of any grain that reaches into the block.
@@ -37,23 +41,10 @@ const LEAST_ISLAND: (f32, f32) = (0.5, 0.35);
 const PEAK_SPACING: f32 = 0.6;
 /// In diameters: the walls looked for around each token.
 const RING_RADII: [f32; 5] = [0.29, 0.35, 0.42, 0.5, 0.59];
+/// The consensus says what a token lies on, but the ring says better where the middle of that is.
+const CONSENSUS_WEIGHT: f32 = 0.5;
 /// Tokens in one call of the network.
 const BATCH_TOKENS: u32 = 400;
-
-#[derive(Clone, Debug)]
-pub(crate) struct Peak {
-    pub frame: usize,
-    pub at: Point,
-    /// Of the ring that fits the edges around it best.
-    pub diameter: f32,
-    pub score: f32,
-    /// The tokens around the peak, pooled.
-    pub description: Vec<f32>,
-    pub glance: Glance,
-    /// The island that it lies on, where that is a small one.
-    pub island: Option<Bounds>,
-    pub ground: Colour,
-}
 
 pub(crate) struct Searched {
     pub peaks: Vec<Peak>,
@@ -89,7 +80,7 @@ impl Search<'_> {
             .collect::<Result<Vec<_>, _>>()?;
         let tokens = windows.iter().map(|open| open.occupied.len()).sum();
         let mut map: Vec<Peak> = peaks.into_iter().flatten().collect();
-        map.sort_by(|a, b| b.score.total_cmp(&a.score));
+        rank(&mut map);
         // Peaks cover all that is occupied, not only local maxima: a pale grain beside a full one is a mere shoulder.
         let peaks = take_apart(&mut map, PEAK_SPACING * self.sought.diameter);
         Ok(Searched { peaks, scanned_area, tokens })
@@ -114,7 +105,7 @@ impl Search<'_> {
         });
 
         let screened = Screened::new(&region, contrast);
-        let pitch = diameter / tokens_across();
+        let pitch = diameter / TOKENS_ACROSS;
         let is_occupied = |token: Point| {
             let token = Bounds::square(placement.to_picture(token), pitch / step);
             let quarters = Point::grid(2, 2).map(|quarter| Placement::showing(token, 2).to_frame(quarter));
@@ -144,25 +135,26 @@ impl Search<'_> {
     fn peaks(&self, slide: &dyn Slide, frame: usize, batch: &[OpenWindow]) -> Result<Vec<Peak>, Error> {
         let pictures = batch
             .iter()
-            .map(|open| Ok(Picture::cut(slide, open.window.area, open.window.tokens * PATCH_PX, open.ground)?.pixels))
+            .map(
+                |open| Ok(Picture::cut(slide, open.window.area, open.window.tokens * Dino::PATCH, open.ground)?.pixels),
+            )
             .collect::<Result<Vec<_>, Error>>()?;
         let mut peaks = Vec::new();
-        let rings = RingSet::new(RING_RADII.map(|radius| radius * tokens_across() * PATCH_PX as f32));
+        let rings = RingSet::new(RING_RADII.map(|radius| radius * GRAIN_PX));
         for ((open, picture), tokens) in batch.iter().zip(&pictures).zip(self.dino.embed_early(&pictures)?) {
             let (tokens, side) = (consensus::unit_tokens(&tokens), open.window.tokens as usize);
-            let (walls, grid) = (Walls::of(picture), Placement { origin: Point::default(), step: PATCH_PX as f32 });
+            let walls = Walls::of(picture);
             let cells =
                 Point::grid(side, side).zip(&open.occupied).filter_map(|(cell, glance)| Some((cell, (*glance)?)));
             let map = cells.map(|(cell, glance)| {
-                let ring = walls.best_ring(grid.bounds_to_frame(Bounds::square(cell, 1.0)), &rings);
-                let description = consensus::describe(&tokens, side, grid.to_picture(ring.centre));
+                let ring = walls.best_ring(TOKEN_GRID.bounds_to_frame(Bounds::square(cell, 1.0)), &rings);
+                let description = consensus::describe(&tokens, side, TOKEN_GRID.to_picture(ring.centre));
                 let placement = Placement::showing(open.window.area, picture.width());
                 Peak {
                     frame,
                     at: placement.to_frame(ring.centre),
                     diameter: 2.0 * ring.radius * placement.step,
-                    score: crate::knob("WC", 0.5) * self.consensus.score(&description)
-                        + crate::knob("WR", 1.0) * ring.evidence,
+                    score: CONSENSUS_WEIGHT * self.consensus.score(&description) + ring.evidence,
                     description,
                     glance,
                     island: open.window.island,
@@ -180,17 +172,4 @@ struct OpenWindow {
     /// For each token, its glance if it lies on something.
     occupied: Vec<Option<Glance>>,
     ground: Colour,
-}
-
-/// Takes from the ranked `peaks` the best that lie at least `spacing` apart.
-pub(crate) fn take_apart(peaks: &mut Vec<Peak>, spacing: f32) -> Vec<Peak> {
-    let mut taken = Neighbours::<Point>::new(spacing);
-    let is_taken = |peak: &mut Peak| {
-        let is_free = taken.near(peak.frame, peak.at).all(|other| other.distance(peak.at) >= spacing);
-        if is_free {
-            taken.insert(peak.frame, peak.at, peak.at);
-        }
-        is_free
-    };
-    peaks.extract_if(.., is_taken).collect()
 }

@@ -1,7 +1,8 @@
 //! The screen: finds, without a network, the islands of a block where there is anything at all.
 //!
-//! It asks only whether a pixel differs from the clear ground nearby, in any direction, by more than that ground
-//! varies. Where no clear ground can be seen it passes everything, so dirty tape is slow, not wrong.
+//! It marks the pixels that lie on an edge and differ from the clear ground nearby, in any direction, by more than
+//! that ground varies. Asking for an edge keeps out uneven light, and the flat insides of large debris.
+//! Where no clear ground can be seen it passes everything, so dirty tape is slow, not wrong.
 
 use exine_hw::Region;
 
@@ -22,6 +23,8 @@ const CONTRAST_SHARES: (f32, f32) = (0.06, 0.5);
 
 /// How near and how far from a grain's middle its wall may lie, in diameters of the exemplar.
 const WALL_DIAMETERS: (f32, f32) = (0.24, 1.0);
+/// Of eight directions, those in which a faint or torn wall may be missed.
+const MOST_GAPS: usize = 1;
 
 pub(super) struct Screened {
     width: usize,
@@ -87,12 +90,7 @@ impl Screened {
             !distances.any(|distance| is_wall(point.x + distance * dx, point.y + distance * dy))
         };
         let directions = [(1.0, 0.0), (0.0, 1.0), (DIAGONAL, DIAGONAL), (DIAGONAL, -DIAGONAL)];
-        directions
-            .into_iter()
-            .flat_map(|(x, y)| [(x, y), (-x, -y)])
-            .filter(is_open)
-            .nth(crate::knob("OPEN", 1.0) as usize)
-            .is_none()
+        directions.into_iter().flat_map(|(x, y)| [(x, y), (-x, -y)]).filter(is_open).nth(MOST_GAPS).is_none()
     }
 
     /// The bounds of each group of marks, bridging gaps of one pixel.

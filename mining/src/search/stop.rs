@@ -3,11 +3,8 @@
 //! There are two, each learnt from the gate's verdicts. The first spares the search network whatever has the colours
 //! of known debris. The second spares SAM the peaks whose tokens are further from the grains than any grain's were.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-use super::{Consensus, Glance, Peak};
+use super::{Consensus, Glance, Peak, lot};
 use crate::geometry::Point;
-use crate::knob;
 use crate::ridge::{Ridge, class};
 use crate::vector::quantile;
 
@@ -34,16 +31,14 @@ impl Stop {
         if debris.is_empty() {
             return Self::default();
         }
-        let descriptions = |peaks: &[&'_ Peak]| peaks.iter().map(|peak| peak.description.clone()).collect::<Vec<_>>();
-        let (of_grains, of_debris) = (descriptions(grains), descriptions(debris));
         let examples: Vec<_> = class(consensus.descriptions().collect(), 1.0, 0.4)
-            .chain(class(of_grains.iter().map(Vec::as_slice).collect(), 1.0, 0.6))
-            .chain(class(of_debris.iter().map(Vec::as_slice).collect(), 0.0, 1.0))
+            .chain(class(grains.iter().map(|peak| &peak.description[..]).collect(), 1.0, 0.6))
+            .chain(class(debris.iter().map(|peak| &peak.description[..]).collect(), 0.0, 1.0))
             .collect();
         let ridge = Ridge::fit(&examples, PENALTY);
         let scores =
             examples.iter().filter(|example| example.target > 0.0).map(|example| ridge.predict(example.features));
-        let threshold = quantile(scores, 0.005).map_or(0.0, |weakest| (weakest - MARGIN).min(knob("MOST", MOST)));
+        let threshold = quantile(scores, 0.005).map_or(0.0, |weakest| (weakest - MARGIN).min(MOST));
         Self {
             grains: consensus.glances().chain(grains.iter().map(|peak| peak.glance)).collect(),
             debris: debris.iter().map(|peak| peak.glance).collect(),
@@ -65,20 +60,13 @@ impl Stop {
                 .sum::<f32>()
         };
         let nearest_grain = self.grains.iter().map(squared).fold(f32::INFINITY, f32::min);
-        let reach = nearest_grain / knob("NEARER", NEARER).powi(2);
+        let reach = nearest_grain / NEARER.powi(2);
         !self.debris.iter().any(|debris| squared(debris) < reach)
     }
 
     pub fn is_worth_outlining(&self, peak: &Peak) -> bool {
         self.cut.as_ref().is_none_or(|(ridge, threshold)| ridge.predict(&peak.description) >= *threshold)
     }
-}
-
-/// A number that is random from place to place, and the same on every run.
-pub(crate) fn lot(frame: usize, at: Point) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (frame as u64, at.x as u32, at.y as u32).hash(&mut hasher);
-    hasher.finish()
 }
 
 pub(crate) fn is_audited(frame: usize, at: Point) -> bool {

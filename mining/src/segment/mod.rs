@@ -1,46 +1,33 @@
 //! Outlines from SAM 2: choosing, among its guesses at a peak, the one that is a single grain.
 
+mod cells;
 mod mosaic;
 mod trace;
 
+pub(crate) use cells::{Cell, mosaics};
 use exine_hw::Slide;
 use exine_models::Sam;
 use image::RgbImage;
 pub(crate) use mosaic::Guess;
 use mosaic::{Hint, Mosaic};
 
+use crate::Error;
 use crate::exemplar::Sought;
 use crate::filters::shape;
 use crate::geometry::{Bounds, Outline, Placement};
 use crate::picture::Picture;
 use crate::search::Peak;
-use crate::{Error, knob};
-
-/// A grain is then 30 to 40 px across. Twice that costs four times as much, and moves few boxes.
-const CELL_PX: u32 = 64;
-/// Seven cells of 64 px are 448 px, a whole number of the encoder's attention windows.
-pub(crate) const MOSAIC_CELLS: usize = 7 * 7;
-
-/// Divides peaks into mosaics. A mosaic is square and costs the same full or not, so all but the last are full, and
-/// they come in twos so that a few peaks still keep two cores busy.
-pub(crate) fn mosaics<T>(mut peaks: &[T]) -> Vec<&[T]> {
-    let mut mosaics = Vec::new();
-    while !peaks.is_empty() {
-        let size = (peaks.len() / 2).isqrt().max(2).pow(2).min(MOSAIC_CELLS);
-        let (pair, rest) = peaks.split_at(peaks.len().min(2 * size));
-        mosaics.extend(pair.chunks(size));
-        peaks = rest;
-    }
-    mosaics
-}
 
 /// The best outline at each peak, in its frame's pixels.
 pub(crate) fn outline_peaks(
     sam: &Sam,
+    cell: Cell,
     peaks: &[(&dyn Slide, &Peak)],
     sought: Sought,
 ) -> Result<Vec<Option<Guess>>, Error> {
-    let cut = |(slide, peak): &(&dyn Slide, &Peak)| Picture::cut(*slide, cell_area(peak, sought), CELL_PX, peak.ground);
+    let cut = |(slide, peak): &(&dyn Slide, &Peak)| {
+        Picture::cut(*slide, cells::area(peak, sought), cell.pixels(), peak.ground)
+    };
     let cells = peaks.iter().map(cut).collect::<Result<Vec<_>, _>>()?;
     let mosaic = Mosaic::encode(sam, &cells.iter().map(|cell| &cell.pixels).collect::<Vec<_>>())?;
     let hints = |hint: &dyn Fn(&Peak, Placement) -> Hint| -> Vec<_> {
@@ -82,35 +69,23 @@ pub(crate) fn outline_exemplar(sam: &Sam, picture: &RgbImage, cropped: Bounds) -
     Ok(best(guesses, merit).map(|guess| guess.outline))
 }
 
-/// The island, where it could be one grain.
-fn lone_island(peak: &Peak, sought: Sought) -> Option<Bounds> {
-    peak.island.filter(|island| island.longer_side() < knob("LONE", 1.5) * sought.largest * sought.elongation.sqrt())
-}
-
-/// What SAM is shown of a peak: a small island whole, or else room for a large grain wherever the peak lies on it.
-fn cell_area(peak: &Peak, sought: Sought) -> Bounds {
-    let widest = knob("SPAN", 2.2) * sought.largest * sought.elongation.sqrt();
-    match peak.island.filter(|island| island.longer_side() < widest) {
-        Some(island) => Bounds::square(island.centre(), (knob("TIGHT", 1.5) * island.longer_side()).min(1.2 * widest)),
-        None => Bounds::square(peak.at, widest),
-    }
-}
-
+/// The lone island, or else the peak's ring with room for the wall's thickness.
 fn own_box(peak: &Peak, sought: Sought) -> Bounds {
-    lone_island(peak, sought).unwrap_or(Bounds::square(peak.at, knob("BOX", 1.1) * peak.diameter))
+    cells::lone_island(peak, sought).unwrap_or(Bounds::square(peak.at, 1.1 * peak.diameter))
 }
 
 /// How likely a guess is to be one whole grain, as a logarithm.
 fn merit(guess: &Guess, sought: Sought) -> f32 {
-    let size = (guess.outline.diameter() / sought.diameter).ln();
-    let hollows = shape::hollows(&guess.outline, sought);
-    let stretch = (guess.outline.elongation() / sought.elongation).ln().max(0.0);
-    let penalty = (if size < 0.0 { 1.5 } else { 3.0 }) * size * size
-        + knob("MH", 4.0) * hollows
-        + knob("ME", 0.7) * stretch * stretch;
-    guess.confidence.max(1e-3).ln() * 0.3 + knob("MW", 0.5) * guess.wall
-        - penalty
-        - if guess.is_cut { 0.5 } else { 0.0 }
+    /// A grain may be a fifth larger than the exemplar at no cost. Far larger, it is a clump or the droplet around one.
+    const FREE_GROWTH: f32 = 0.2;
+    let shrunk = (sought.smallest / guess.outline.diameter()).ln().max(0.0);
+    let grown = ((guess.outline.diameter() / sought.largest).ln() - FREE_GROWTH).max(0.0);
+    let stretched = (guess.outline.elongation() / sought.elongation).ln().max(0.0);
+    let penalty = 2.0 * shrunk.powi(2)
+        + 6.0 * grown.powi(2)
+        + 0.7 * stretched.powi(2)
+        + 4.0 * shape::hollows(&guess.outline, sought);
+    0.3 * guess.confidence.max(1e-3).ln() + 1.2 * guess.wall - penalty - if guess.is_cut { 0.5 } else { 0.0 }
 }
 
 fn best(guesses: impl Iterator<Item = Guess>, merit: impl Fn(&Guess) -> f32) -> Option<Guess> {
