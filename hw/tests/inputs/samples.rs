@@ -1,5 +1,6 @@
 //! Real files from other projects' test suites, in `$EXINE_TEST_DATA/formats`. They are not part of this project.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use exine_hw::{Cause, Format, Input, read_image};
@@ -10,7 +11,8 @@ use crate::support::*;
 fn formats() -> Option<PathBuf> {
     let folder = std::env::var_os("EXINE_TEST_DATA").map(|data| PathBuf::from(data).join("formats"));
     if folder.is_none() {
-        eprintln!("skipped: EXINE_TEST_DATA is not set");
+        // Not `eprintln!`, which the test harness hides when a test passes.
+        writeln!(std::io::stderr(), "skipped a test on sample files: EXINE_TEST_DATA is not set").unwrap();
     }
     folder
 }
