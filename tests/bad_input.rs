@@ -77,7 +77,7 @@ fn an_exemplar_that_is_not_one_grain_is_refused() {
         ("glass.png", "blank"),
         ("noise.png", "crop one whole grain"),
         ("slope.png", "no grain"),
-        ("dot.png", "blank"),
+        ("dot.png", "crop one whole grain"),
         ("tiny.png", "px across"),
         ("slide.png", "crop one whole grain"),
     ];
@@ -100,6 +100,17 @@ fn an_output_folder_that_cannot_take_the_result_is_refused() {
     desk.save("mine/crops/keep.png", &SimulatedSlide::exemplar());
     desk.refuses(&mine("slide.png", "exemplar.png", "mine"), &["mine/crops", "not part of an Exine result"]);
     assert_eq!(snapshot(&desk.path("mine")).len(), 1);
+}
+
+#[test]
+fn a_rerun_does_not_replace_its_own_sources_or_files_that_users_added() {
+    let desk = Desk::new();
+    desk.save("slide.png", &SimulatedSlide::new(300, 300, 2, 0, 1).image());
+    desk.mine("slide.png", &[]);
+    desk.refuses(&mine("slide.png", "out/crops/000001.png", "out"), &["000001.png", "would replace"]);
+    desk.refuses(&mine("out/crops", "exemplar.png", "out"), &["out/crops", "would replace"]);
+    fs::write(desk.path("out/crops/best.txt"), "000002").unwrap();
+    desk.refuses(&mine("slide.png", "exemplar.png", "out"), &["best.txt", "would be lost"]);
 }
 
 #[test]

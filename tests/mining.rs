@@ -146,11 +146,12 @@ fn a_folder_may_hold_strays_odd_names_and_tiny_frames() {
     for (width, height) in [(1, 1), (2, 300), (300, 3)] {
         desk.save(&format!("frames/{width}.png"), &RgbImage::from_pixel(width, height, Rgb([230; 3])));
     }
+    desk.save(&format!("frames/{}.png", "ü".repeat(125)), &RgbImage::from_pixel(9, 9, Rgb([230; 3])));
     fs::write(desk.path("frames/notes.txt"), "stained on Monday").unwrap();
 
     let mined = desk.mine("frames", &[]);
     assert!(mined.assert_finds(slide.grains()).iter().all(|(_, row)| row["image"] == "Böhmeria ü.JPG"));
     assert!(mined.json("summary.json")["input"]["skipped"]["notes.txt"].is_string());
     let features = |frame: &str| mined.json(&format!("geojson/{frame}.geojson"))["features"].as_array().unwrap().len();
-    assert_eq!((features("Böhmeria ü.JPG"), features("1.png")), (12, 0));
+    assert_eq!((features("0004-Böhmeria ü.JPG"), features("0001-1.png")), (12, 0));
 }

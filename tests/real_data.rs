@@ -13,7 +13,7 @@ fn data() -> Option<PathBuf> {
     let folder = env::var_os("EXINE_TEST_DATA").map(PathBuf::from);
     if folder.is_none() {
         // Not `eprintln!`, which the test harness hides when a test passes.
-        writeln!(std::io::stderr(), "skipped a test on real images: EXINE_TEST_DATA is not set").unwrap();
+        std::io::stderr().write_all(b"skipped a test on real images: EXINE_TEST_DATA is not set\n").unwrap();
     }
     folder
 }

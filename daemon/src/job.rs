@@ -44,7 +44,8 @@ impl MineJob {
             tracing::info!("skipping {}: {}", skipped.name, skipped.reason);
         }
         let crops = self.read_exemplars(self.stated_pixel_size(input.frames())?)?;
-        let staging = Staging::begin(&self.out)?;
+        let sources: Vec<_> = self.exemplars.iter().chain([&self.input]).map(PathBuf::as_path).collect();
+        let staging = Staging::begin(&self.out, &sources)?;
 
         let models = Models::load(&config.store, config.models)?;
         let outline = |(path, (crop, scale)): (&PathBuf, (Region, f32))| {
@@ -65,7 +66,7 @@ impl MineJob {
         summary.seconds.mine = prepared.elapsed().as_secs_f64();
         summary.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
 
-        results::write(&findings, &mut summary, staging.folder(), started).with_context(cannot_write)?;
+        results::write(&findings, &mut summary, staging.folder(), started)?;
         staging.commit().with_context(cannot_write)?;
         Ok(summary)
     }
@@ -75,20 +76,17 @@ impl MineJob {
         let stated = || frames.iter().filter_map(|frame| Some((frame.um_per_px?, &frame.name)));
         let by_size = |a: &(MicronsPerPixel, _), b: &(MicronsPerPixel, _)| a.0.get().total_cmp(&b.0.get());
         let Some((finest, coarsest)) = stated().min_by(by_size).zip(stated().max_by(by_size)) else { return Ok(None) };
-        match self.um_per_px {
-            Some(given) if !is_same_scale(given, finest.0) || !is_same_scale(given, coarsest.0) => {
-                tracing::warn!("using {given} as given, though {} states {}", finest.1, finest.0);
-                Ok(None)
-            }
-            None if !is_same_scale(finest.0, coarsest.0) => {
-                let cause = format!(
-                    "{} has {} and {} has {}; mine each magnification on its own",
-                    finest.1, finest.0, coarsest.1, coarsest.0
-                );
-                Err(BadInput::at(&self.input, cause))
-            }
-            _ => Ok(Some(finest.0)),
+        if let Some(given) = self.um_per_px
+            && let Some((size, name)) = [finest, coarsest].into_iter().find(|(size, _)| !is_same_scale(given, *size))
+        {
+            tracing::warn!("using {given} as given, though {name} states {size}");
+            return Ok(None);
         }
+        if self.um_per_px.is_none() && !is_same_scale(finest.0, coarsest.0) {
+            let sizes = format!("{} has {} and {} has {}", finest.1, finest.0, coarsest.1, coarsest.0);
+            return Err(BadInput::at(&self.input, format!("{sizes}; mine each magnification on its own")));
+        }
+        Ok(Some(finest.0))
     }
 
     /// Each crop with the number of slide pixels to one of its own. That is 1 unless both files state a pixel size.
@@ -98,6 +96,12 @@ impl MineJob {
         }
         let read = |path: &Path| {
             let (crop, own) = exine_hw::read_image(path)?;
+            if let Some((own, used)) =
+                own.zip(slide.or(self.um_per_px)).filter(|&(own, used)| !is_same_scale(own, used))
+            {
+                let action = if slide.is_some() { "rescaling it" } else { "taking it to be at the slide's scale" };
+                tracing::warn!("{} states {own} and the slide has {used}; {action}", path.display());
+            }
             Ok((crop, own.zip(slide).map_or(1.0, |(own, slide)| (own.get() / slide.get()) as f32)))
         };
         self.exemplars.iter().map(PathBuf::as_path).map(read).collect()

@@ -124,6 +124,8 @@ fn probe_with_openslide(path: &Path, format: Format, library: &LazyLibrary) -> R
     Ok((Header::of_levels(format, source.levels(), source.um_per_px()), Reader::OpenSlide(library)))
 }
 
+/// Bytes that are not UTF-8 are escaped, not replaced, so that two files never get one name.
 pub(crate) fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+    let chunks = path.file_name().unwrap_or(path.as_os_str()).as_encoded_bytes().utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }

@@ -23,7 +23,7 @@ pub(crate) fn add_scaled(sum: &mut [f32], weight: f32, vector: &[f32]) {
 pub(crate) fn weighted_sum<'a>(terms: impl IntoIterator<Item = (f32, &'a [f32])>) -> Vec<f32> {
     let mut sum = Vec::new();
     for (weight, vector) in terms {
-        sum.resize(vector.len(), 0.0);
+        sum.resize(sum.len().max(vector.len()), 0.0);
         add_scaled(&mut sum, weight, vector);
     }
     sum

@@ -27,8 +27,11 @@ pub(crate) struct Ring {
     pub evidence: f32,
 }
 
-/// Rings of a few radii as offsets, each with the edge that it would have there.
-pub(crate) struct RingSet(Vec<(f32, [([i32; 2], [f32; 2]); RING_SAMPLES])>);
+/// An offset from a ring's centre, and the edge that the ring would have there.
+type Sample = ([i32; 2], [f32; 2]);
+
+/// Rings of a few radii.
+pub(crate) struct RingSet(Vec<(f32, [Sample; RING_SAMPLES])>);
 
 impl RingSet {
     pub fn new(radii: impl IntoIterator<Item = f32>) -> Self {
@@ -71,6 +74,12 @@ impl Walls {
             }
         }
         Self { side, edges }
+    }
+
+    /// Forgets the edges outside `area`.
+    pub fn keep_within(&mut self, area: Bounds) {
+        let outside = Point::grid(self.side, self.side).zip(&mut self.edges).filter(|(at, _)| !area.contains(*at));
+        outside.for_each(|(_, edge)| *edge = [0.0; 2]);
     }
 
     /// The best of `rings` with its centre in `area`.

@@ -1,4 +1,5 @@
 use std::fs;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -33,7 +34,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let slide = SimulatedSlide::new(SIZE_PX.0, SIZE_PX.1, GRAINS, DEBRIS, 1);
     slide.write(&input)?;
     SimulatedSlide::exemplar().save(&exemplar).with_context(|| format!("cannot write {}", exemplar.display()))?;
-    println!("Drew a simulated slide with {} grains among debris: {}", slide.grains().count(), input.display());
+    writeln!(
+        io::stdout(),
+        "Drew a simulated slide with {} grains among debris: {}",
+        slide.grains().count(),
+        input.display()
+    )?;
 
     let (taxon, out) = ("Simulated pollen".to_owned(), args.out.join("mined"));
     super::mine::run_job(

@@ -1,3 +1,5 @@
+use std::io::{self, Write};
+
 use crate::config;
 
 /// Download the models and libraries now, into a folder that can serve a station with no internet
@@ -11,6 +13,6 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let config = args.config.resolve()?;
     config.store.fetch_all(config.models.sam)?;
-    println!("The models are in {}", config.store.folder().display());
+    writeln!(io::stdout(), "The models are in {}", config.store.folder().display())?;
     Ok(())
 }

@@ -1,3 +1,4 @@
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use exine_hw::MicronsPerPixel;
@@ -45,11 +46,12 @@ pub fn run_job(job: &MineJob, config: &Config) -> anyhow::Result<()> {
     let summary = job.run(config, &|share| bar.set_position(bar.position().max((share * STEPS as f32) as u64)))?;
     bar.finish_and_clear();
     let grains = if summary.grains == 1 { "grain" } else { "grains" };
-    println!(
+    writeln!(
+        io::stdout(),
         "{} {grains} in {:.1} s: see {}",
         summary.grains,
         summary.seconds.total,
         job.out.join("report.html").display()
-    );
+    )?;
     Ok(())
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
+use exine_hw::SlideInfo;
 use serde_json::{Map, Value, json};
 
 use super::{Entry, FRAME_GEOJSON, Findings, GEOJSON, rounded, write_file};
@@ -13,16 +14,24 @@ const COLOUR: [u8; 3] = [0, 200, 90];
 pub fn write(findings: &Findings, grains: &[Entry], folder: &Path) -> anyhow::Result<()> {
     let taxon = &findings.job.taxon;
     write_collection(&folder.join(GEOJSON), grains, taxon)?;
-    // QuPath puts all of a file on the image that is open, so each frame of a folder needs its own.
-    if findings.input.frames().len() > 1 {
-        fs::create_dir(folder.join(FRAME_GEOJSON))?;
-        let mut by_frame = vec![Vec::new(); findings.input.frames().len()];
-        grains.iter().for_each(|grain| by_frame[grain.candidate.frame].push(*grain));
-        for (frame, grains) in findings.input.frames().iter().zip(by_frame) {
-            write_collection(&folder.join(FRAME_GEOJSON).join(format!("{}.geojson", frame.name)), &grains, taxon)?;
+    let frames = findings.input.frames();
+    let mut by_frame = vec![Vec::new(); frames.len()];
+    grains.iter().for_each(|grain| by_frame[grain.candidate.frame].push(*grain));
+    for (index, grains) in by_frame.iter().enumerate() {
+        if let Some(name) = frame_file(frames, index) {
+            fs::create_dir_all(folder.join(FRAME_GEOJSON))?;
+            write_collection(&folder.join(FRAME_GEOJSON).join(name), grains, taxon)?;
         }
     }
     Ok(())
+}
+
+/// QuPath puts all of a file on the image that is open, so each of several frames needs its own.
+///
+/// The number keeps apart names that are cut to fit the file system's 255 bytes.
+pub fn frame_file(frames: &[SlideInfo], index: usize) -> Option<String> {
+    let name = &frames[index].name;
+    (frames.len() > 1).then(|| format!("{:04}-{}.geojson", index + 1, &name[..name.floor_char_boundary(200)]))
 }
 
 /// A feature a line, so that memory does not grow with the grains.

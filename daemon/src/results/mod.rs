@@ -12,6 +12,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::time::Instant;
 
+use anyhow::Context;
 use exine_hw::{Input, MicronsPerPixel};
 use exine_mining::{Candidate, EMBEDDING_WIDTH, Exemplar, Mined};
 use npyz::WriterBuilder;
@@ -141,9 +142,11 @@ pub fn write(findings: &Findings, summary: &mut Summary, folder: &Path, started:
 
 /// Flushes by hand, since a buffer that is dropped hides a full disk.
 fn write_file(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> anyhow::Result<()>) -> anyhow::Result<()> {
-    let mut file = BufWriter::new(File::create(path)?);
-    write(&mut file)?;
-    Ok(file.flush()?)
+    let written = File::create(path).map(BufWriter::new).map_err(anyhow::Error::from).and_then(|mut file| {
+        write(&mut file)?;
+        Ok(file.flush()?)
+    });
+    written.with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn write_embeddings(file: impl Write, mined: &Mined) -> anyhow::Result<()> {

@@ -5,9 +5,10 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::{ENTRIES, SUMMARY, Summary};
+use super::{CROPS, ENTRIES, FRAME_GEOJSON, MASKS, SUMMARY, Summary};
 use crate::failure::BadInput;
 
 const WORK: &str = ".exine-work";
@@ -26,26 +27,40 @@ pub struct Staging {
 }
 
 impl Staging {
-    pub fn begin(out: &Path) -> Result<Self, BadInput> {
+    /// `sources` are the run's own input files, which it must not replace.
+    pub fn begin(out: &Path, sources: &[&Path]) -> Result<Self, BadInput> {
         let unwritable = |error: io::Error| BadInput::at(out, format!("cannot write a result here: {error}"));
         let missing = out.ancestors().take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists());
         let (made, work) = (missing.map(Path::to_owned).collect(), out.join(WORK));
         fs::create_dir_all(&work).map_err(unwritable)?;
         let lock = File::create(work.join(LOCK)).map_err(unwritable)?;
+        let busy = || BadInput::at(out, "another run is writing its result here");
         lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => BadInput::at(out, "another run is writing its result here"),
+            TryLockError::WouldBlock => busy(),
             TryLockError::Error(error) => unwritable(error),
         })?;
+        // A run that ended just now has unlinked the file, and a lock on that would keep nobody out.
+        if lock.metadata().map_err(unwritable)?.nlink() == 0 {
+            return Err(busy());
+        }
         let staging = Self { out: out.to_owned(), partial: work.join(PARTIAL), made, lock };
 
         // A run that was killed leaves a result that is whole, which is moved in, or a part of one, which is dropped.
         staging.move_in().and_then(|()| remove(&staging.partial)).map_err(unwritable)?;
-        if let Some(name) = ENTRIES.iter().find(|name| exists(&out.join(name)))
-            && !Summary::is_at(&out.join(SUMMARY))
-        {
+        if let Some(foreign) = foreign_entry(out) {
             return Err(BadInput::at(
-                &out.join(name),
-                "not part of an Exine result, and would be replaced; choose another --out",
+                &foreign,
+                "not part of an Exine result, and would be lost; move it, or choose another --out",
+            ));
+        }
+        let entries: Vec<_> = ENTRIES.iter().filter_map(|name| out.join(name).canonicalize().ok()).collect();
+        let is_replaced = |source: &&&Path| {
+            source.canonicalize().is_ok_and(|source| entries.iter().any(|entry| source.starts_with(entry)))
+        };
+        if let Some(source) = sources.iter().find(is_replaced) {
+            return Err(BadInput::at(
+                source,
+                "part of the result that this run would replace; copy it, or choose another --out",
             ));
         }
         fs::create_dir(&staging.partial).map_err(unwritable)?;
@@ -73,7 +88,11 @@ impl Staging {
         if exists(&ready) {
             if !exists(&replaced) {
                 fs::create_dir_all(&retiring)?;
-                move_entries(ENTRIES.iter().rev(), &self.out, &retiring)?;
+                if let Err(error) = move_entries(ENTRIES.iter().rev(), &self.out, &retiring) {
+                    // The earlier result cannot be moved, so it stays, whole.
+                    move_entries(ENTRIES.iter().filter(|name| !exists(&self.out.join(name))), &retiring, &self.out)?;
+                    return remove(&ready).and(remove(&retiring)).and(Err(error));
+                }
                 fs::rename(&retiring, &replaced)?;
             }
             move_entries(ENTRIES.iter(), &ready, &self.out)?;
@@ -97,7 +116,24 @@ impl Drop for Staging {
 }
 
 fn move_entries<'a>(names: impl Iterator<Item = &'a &'a str>, from: &Path, to: &Path) -> io::Result<()> {
-    names.filter(|name| exists(&from.join(name))).try_for_each(|name| fs::rename(from.join(name), to.join(name)))
+    let named = |name: &str, error: io::Error| io::Error::new(error.kind(), format!("cannot move {name}: {error}"));
+    let mut present = names.filter(|name| exists(&from.join(name)));
+    present.try_for_each(|name| fs::rename(from.join(name), to.join(name)).map_err(|error| named(name, error)))
+}
+
+/// Something that a new result would replace, and that no earlier result put there.
+fn foreign_entry(out: &Path) -> Option<PathBuf> {
+    let Some(frame_files) = Summary::frame_files(&out.join(SUMMARY)) else {
+        return ENTRIES.iter().map(|name| out.join(name)).find(|path| exists(path));
+    };
+    let is_ours = |name: &str| {
+        let is_crop = name.strip_suffix(".png").is_some_and(|id| id.parse::<u64>().is_ok());
+        // File browsers leave their caches wherever there are pictures.
+        is_crop || frame_files.contains(name) || name.starts_with('.') || name == "Thumbs.db"
+    };
+    let files =
+        [CROPS, MASKS, FRAME_GEOJSON].into_iter().filter_map(|folder| fs::read_dir(out.join(folder)).ok()).flatten();
+    files.flatten().find(|file| !is_ours(&file.file_name().to_string_lossy())).map(|file| file.path())
 }
 
 fn exists(path: &Path) -> bool {
@@ -110,13 +146,17 @@ fn remove(folder: &Path) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{FRAME_GEOJSON, GRAINS};
+    use super::super::GRAINS;
     use super::*;
 
     fn fill(folder: &Path, mark: &str) {
         fs::create_dir_all(folder).unwrap();
         fs::write(folder.join(GRAINS), mark).unwrap();
-        fs::write(folder.join(SUMMARY), format!(r#"{{"format": "exine-mine", "mark": "{mark}"}}"#)).unwrap();
+        fs::write(
+            folder.join(SUMMARY),
+            format!(r#"{{"format": "exine-mine", "input": {{"frames": []}}, "mark": "{mark}"}}"#),
+        )
+        .unwrap();
     }
 
     fn assert_holds(out: &Path, mark: &str) {
@@ -131,12 +171,25 @@ mod tests {
         fill(out.path(), "old");
         fs::create_dir(out.path().join(FRAME_GEOJSON)).unwrap();
         fs::write(out.path().join("notes.txt"), "mine").unwrap();
-        let staging = Staging::begin(out.path()).unwrap();
-        assert!(Staging::begin(out.path()).is_err_and(|error| error.to_string().contains("another run")));
+        let staging = Staging::begin(out.path(), &[]).unwrap();
+        assert!(Staging::begin(out.path(), &[]).is_err_and(|error| error.to_string().contains("another run")));
         fill(staging.folder(), "new");
         staging.commit().unwrap();
         assert_holds(out.path(), "new");
         assert!(!exists(&out.path().join(FRAME_GEOJSON)) && exists(&out.path().join("notes.txt")));
+    }
+
+    #[test]
+    fn an_earlier_result_that_cannot_be_moved_stays_whole() {
+        let out = tempfile::tempdir().unwrap();
+        fill(out.path(), "old");
+        let staging = Staging::begin(out.path(), &[]).unwrap();
+        fill(staging.folder(), "new");
+        // A file cannot be renamed onto a folder, even by root.
+        fs::create_dir_all(out.path().join(format!("{WORK}/{REPLACED}.part/{GRAINS}"))).unwrap();
+        assert!(staging.commit().is_err());
+        assert_eq!(fs::read_to_string(out.path().join(GRAINS)).unwrap(), "old");
+        assert!(fs::read_to_string(out.path().join(SUMMARY)).unwrap().contains("old"));
     }
 
     #[test]
@@ -158,7 +211,7 @@ mod tests {
                 fs::create_dir_all(out.path().join(to).parent().unwrap()).unwrap();
                 fs::rename(out.path().join(from), out.path().join(to)).unwrap();
             }
-            drop(Staging::begin(out.path()).unwrap());
+            drop(Staging::begin(out.path(), &[]).unwrap());
             assert_holds(out.path(), if done == 0 { "old" } else { "new" });
         }
     }

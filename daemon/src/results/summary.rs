@@ -1,15 +1,16 @@
 //! `summary.json`: what was mined, how, and how long it took.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
 use exine_hw::MicronsPerPixel;
 use exine_mining::{EMBEDDING_RECIPE, EMBEDDING_WIDTH, Effort, Reason, Stage, Thresholds};
 use exine_models::{Description, ModelOptions};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde_json::Value;
 
-use super::{Findings, rounded};
+use super::{Entry, Findings, geojson, rounded};
 use crate::config::Config;
 
 const FORMAT: &str = "exine-mine";
@@ -63,6 +64,7 @@ struct Frame {
     height: u32,
     um_per_px: Option<f64>,
     grains: usize,
+    geojson: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -106,7 +108,7 @@ impl Summary {
             .filter_map(|reject| reject.reject)
             .for_each(|reason| *rejects.entry(reason).or_default() += 1);
         let (diameters, unit) = findings.diameters();
-        let percentile = |percent: usize| rounded(diameters[(diameters.len() - 1) * percent / 100], 2);
+        let percentile = |percent: f64| rounded(quantile(&diameters, percent / 100.0), 2);
         Self {
             format: FORMAT,
             format_version: FORMAT_VERSION,
@@ -118,9 +120,9 @@ impl Summary {
             rejects,
             diameter: (!diameters.is_empty()).then(|| Diameter {
                 unit,
-                p5: percentile(5),
-                median: percentile(50),
-                p95: percentile(95),
+                p5: percentile(5.0),
+                median: percentile(50.0),
+                p95: percentile(95.0),
             }),
             warnings: warnings(findings),
             input: InputSummary::new(findings),
@@ -156,14 +158,11 @@ impl Summary {
         }
     }
 
-    /// Whether `path` is the summary of a result, of any version.
-    pub(super) fn is_at(path: &Path) -> bool {
-        #[derive(Deserialize)]
-        struct Header {
-            format: String,
-        }
-        fs::read(path)
-            .is_ok_and(|json| serde_json::from_slice(&json).is_ok_and(|header: Header| header.format == FORMAT))
+    /// The names of the frames' GeoJSON files, if `path` is the summary of a result.
+    pub(super) fn frame_files(path: &Path) -> Option<BTreeSet<String>> {
+        let summary: Value = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+        let frames = summary["input"]["frames"].as_array().filter(|_| summary["format"] == FORMAT)?;
+        Some(frames.iter().filter_map(|frame| frame["geojson"].as_str()).map(str::to_owned).collect())
     }
 }
 
@@ -177,6 +176,7 @@ impl InputSummary {
             height: info.height,
             um_per_px: findings.um_per_px(index).map(MicronsPerPixel::get),
             grains: 0,
+            geojson: geojson::frame_file(input.frames(), index),
         };
         let mut frames: Vec<_> = input.frames().iter().enumerate().map(frame).collect();
         mined.grains.iter().for_each(|grain| frames[grain.frame].grains += 1);
@@ -194,31 +194,50 @@ impl InputSummary {
     }
 }
 
+/// Of sorted `values`, of which there is at least one, interpolating as R and NumPy do by default.
+fn quantile(values: &[f64], share: f64) -> f64 {
+    let rank = (values.len() - 1) as f64 * share;
+    let (below, above) = (values[rank.floor() as usize], values[rank.ceil() as usize]);
+    below + rank.fract() * (above - below)
+}
+
 /// Signs that the exemplar does not suit the slide.
 fn warnings(findings: &Findings) -> Vec<String> {
     /// The median grain of the slides measured lay within a fifth of a typical exemplar.
-    const USUAL_SIZES: std::ops::Range<f32> = 0.7..1.35;
-    let mut sizes: Vec<f32> =
-        findings.mined.grains.iter().filter(|grain| !grain.at_edge).map(|grain| grain.outline.diameter()).collect();
-    sizes.sort_by(f32::total_cmp);
-    let warning = match sizes.get(sizes.len() / 2) {
-        None if findings.mined.grains.is_empty() => Some(
+    const USUAL_SIZES: std::ops::Range<f64> = 0.7..1.35;
+    let Findings { exemplars, mined, .. } = *findings;
+    let mut warnings = Vec::new();
+    if mined.grains.is_empty() {
+        warnings.push(
             "no grains were found; if there are some, check that the exemplar was cropped at full resolution"
                 .to_owned(),
-        ),
-        Some(median)
-            if !findings.exemplars.iter().any(|exemplar| USUAL_SIZES.contains(&(median / exemplar.diameter()))) =>
-        {
-            Some(format!(
-                "the median grain is {median:.0} px across and the exemplar {:.0} px; a typical grain, cropped at full resolution, would find more",
-                findings.exemplars[0].diameter()
-            ))
-        }
-        _ => None,
-    };
-    let doubtful = findings.mined.rejects.iter().filter(|reject| reject.reject == Some(Reason::Doubtful)).count();
-    let unsure = (doubtful >= 5 && doubtful * 10 > findings.mined.grains.len()).then(|| {
-        format!("{doubtful} objects are doubtful and not counted; if some are grains, give one as a further exemplar")
-    });
-    warning.into_iter().chain(unsure).collect()
+        );
+    }
+
+    let mut sizes: Vec<_> = findings.grains().iter().filter_map(Entry::pixels).map(|size| size.diameter).collect();
+    sizes.sort_by(f64::total_cmp);
+    if let Some(median) = (!sizes.is_empty()).then(|| quantile(&sizes, 0.5))
+        && !exemplars.iter().any(|exemplar| USUAL_SIZES.contains(&(median / f64::from(exemplar.diameter()))))
+    {
+        let sizes =
+            format!("the median grain is {median:.0} px across and the exemplar {:.0} px", exemplars[0].diameter());
+        warnings.push(format!("{sizes}; a typical grain, cropped at full resolution, would find more"));
+    }
+
+    let doubtful = mined.rejects.iter().filter(|reject| reject.reject == Some(Reason::Doubtful)).count();
+    if doubtful >= 5 && doubtful * 10 > mined.grains.len() {
+        warnings.push(format!(
+            "{doubtful} objects are doubtful and not counted; if some are grains, give one as a further exemplar"
+        ));
+    }
+    warnings
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn quantiles_interpolate() {
+        assert_eq!([0.0, 0.5, 0.95].map(|share| super::quantile(&[40.0, 60.0], share)), [40.0, 50.0, 59.0]);
+        assert_eq!(super::quantile(&[7.0], 0.95), 7.0);
+    }
 }

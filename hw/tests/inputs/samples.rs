@@ -12,7 +12,7 @@ fn formats() -> Option<PathBuf> {
     let folder = std::env::var_os("EXINE_TEST_DATA").map(|data| PathBuf::from(data).join("formats"));
     if folder.is_none() {
         // Not `eprintln!`, which the test harness hides when a test passes.
-        writeln!(std::io::stderr(), "skipped a test on sample files: EXINE_TEST_DATA is not set").unwrap();
+        std::io::stderr().write_all(b"skipped a test on sample files: EXINE_TEST_DATA is not set\n").unwrap();
     }
     folder
 }
@@ -40,7 +40,7 @@ fn the_tiled_tiff_equals_its_png() {
 #[test]
 fn svs_and_the_old_encodings_agree_with_libtiff() {
     let Some(folder) = formats() else { return };
-    // From libtiff's `tiff2rgba`. For old-style JPEG it repeats chroma and truncates; this crate interpolates and rounds.
+    // From libtiff's `tiff2rgba`. For old-style JPEG it repeats chroma and truncates; we interpolate and round.
     let svs = [[232.2, 220.3, 226.9], [207.0, 193.0, 205.6], [219.5, 197.2, 210.9], [197.4, 168.7, 188.2]];
     let old_jpeg = [[94.3, 86.1, 77.6], [15.0, 18.4, 26.3], [79.6, 68.9, 55.0], [42.5, 58.4, 72.5]];
     let subsampled = [[40.8, 46.6, 48.3], [48.6, 57.2, 53.8], [55.3, 69.1, 61.0], [70.3, 90.2, 78.4]];

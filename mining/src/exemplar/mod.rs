@@ -10,12 +10,15 @@ pub(crate) use views::{Look, View, Views};
 use crate::geometry::{Bounds, Outline, Placement, Point};
 use crate::picture::{Colour, Picture, difference, median_colour};
 use crate::vector::quantile;
+use crate::walls::Walls;
 use crate::{Error, ExemplarProblem, segment};
 
 /// Below this a grain has no shape or texture to match, and the search would enlarge the slide without end.
 const LEAST_DIAMETER_PX: u32 = 10;
 /// Grey levels. Sensor noise stays below this once it is averaged, and an unstained grain's wall stays above.
 const LEAST_CONTRAST: f32 = 3.0;
+/// SAM outlines something even in noise or a slope of light. Those measured under 0.2, and real grains over 0.35.
+const LEAST_WALL: f32 = 0.25;
 const PICTURE_PX: u32 = 224;
 /// Room around the crop, so that a grain cropped to its very edge still has a closed outline.
 const PICTURE_SPAN: f32 = 1.5;
@@ -49,7 +52,7 @@ impl Exemplar {
         let outline = segment::outline_exemplar(sam, &picture.pixels, cropped)?;
         let outline = outline.ok_or_else(|| refuse(ExemplarProblem::NoGrain))?;
         let contrast = contrast(&picture.pixels, ground, 0.8, |point| outline.contains(point));
-        if contrast < LEAST_CONTRAST {
+        if contrast < LEAST_CONTRAST || wall(&picture.pixels, &outline, cropped) < LEAST_WALL {
             return Err(refuse(ExemplarProblem::NoGrain));
         }
         let step = picture.placement.step * scale;
@@ -144,6 +147,17 @@ fn on_ground(crop: &Region) -> Option<(RgbImage, Colour)> {
     let pixels =
         RgbImage::from_fn(width, height, |x, y| if is_opaque(x, y) { crop.pixels[(x, y)] } else { Rgb(ground) });
     Some((pixels, ground))
+}
+
+/// The evidence for a wall along the outline, at the scale that mining sees grains at.
+fn wall(picture: &RgbImage, outline: &Outline, cropped: Bounds) -> f32 {
+    const GRAIN_PX: f32 = 48.0;
+    let side = ((PICTURE_PX as f32 * GRAIN_PX / outline.diameter()) as u32).min(PICTURE_PX);
+    let placement = Placement::showing(Bounds::of_size(PICTURE_PX as f32, PICTURE_PX as f32), side);
+    let mut walls = Walls::of(&imageops::resize(picture, side, side, imageops::FilterType::Triangle));
+    // The crop's own border is an edge too, against the padding.
+    walls.keep_within(placement.bounds_to_picture(cropped).grown(-2.0));
+    walls.along(&outline.to_picture(placement))
 }
 
 /// A quantile of the difference from the ground, about as coarsely as the screen will see it.

@@ -92,7 +92,7 @@ impl<'a> Gate<'a> {
 
     /// About 1 for the exemplar and 0 for debris.
     pub fn score(&self, embedding: &[f32]) -> f32 {
-        /// The likeness of typical debris and of a typical grain, which stand in where there is no debris to learn from.
+        /// The likeness of typical debris and of a typical grain, for where there is no debris to learn from.
         const TYPICAL: (f32, f32) = (0.62, 0.9);
         match &self.ridge {
             Some(ridge) => ridge.predict(embedding),

@@ -7,26 +7,36 @@ use rayon::prelude::*;
 
 use crate::vector::dot;
 
-/// The least cosine of a link. On the slides measured, crowds of debris were tied at 0.86 at most, and stages at 0.89
-/// at least.
+/// The least cosine of a link. On the colour slides measured, crowds of debris were tied at 0.86 at most, and stages
+/// at 0.89 at least.
 const LEAST_LINK: f32 = 0.885;
 /// An object needs a link for every so many objects, and at least two. With a fixed number, a large enough slide
 /// would always hold a few freaks that bridge the gap.
 const OBJECTS_A_LINK: usize = 75;
+/// Those links must be among this many times as many of its nearest neighbours. In grey pictures everything lies
+/// closer together, but the nearest neighbours of debris are still debris.
+const NEIGHBOURS_A_LINK: usize = 7;
 
 /// Which `objects` are tied, step by step, to the `sure` ones.
 pub(super) fn kin(objects: &[&[f32]], sure: &[bool]) -> Vec<bool> {
     let needed = (objects.len() / OBJECTS_A_LINK).max(2);
-    let (mut is_kin, mut links) = (sure.to_vec(), vec![0; objects.len()]);
-    let mut newest: Vec<usize> = (0..objects.len()).filter(|&at| sure[at]).collect();
-    while !newest.is_empty() {
-        links.par_iter_mut().enumerate().filter(|(at, _)| !is_kin[*at]).for_each(|(at, links)| {
-            *links += newest.iter().filter(|&&new| dot(objects[at], objects[new]) >= LEAST_LINK).count();
-        });
-        newest = (0..objects.len()).filter(|&at| !is_kin[at] && links[at] >= needed).collect();
-        newest.iter().for_each(|&at| is_kin[at] = true);
+    let neighbours = |at: usize| {
+        let others =
+            (0..objects.len()).filter(|&other| other != at).map(|other| (dot(objects[at], objects[other]), other));
+        let mut near: Vec<_> = others.filter(|(cosine, _)| *cosine >= LEAST_LINK).collect();
+        near.sort_by(|a, b| b.0.total_cmp(&a.0));
+        (at, near.into_iter().take(NEIGHBOURS_A_LINK * needed).map(|(_, other)| other).collect::<Vec<_>>())
+    };
+    let mut waiting: Vec<_> = (0..objects.len()).into_par_iter().filter(|&at| !sure[at]).map(neighbours).collect();
+    let mut is_kin = sure.to_vec();
+    loop {
+        let is_tied = |(_, near): &mut (_, Vec<usize>)| near.iter().filter(|&&other| is_kin[other]).count() >= needed;
+        let tied: Vec<_> = waiting.extract_if(.., is_tied).collect();
+        if tied.is_empty() {
+            return is_kin;
+        }
+        tied.iter().for_each(|&(at, _)| is_kin[at] = true);
     }
-    is_kin
 }
 
 #[cfg(test)]
@@ -43,12 +53,17 @@ mod tests {
 
     #[test]
     fn stages_lead_to_unlike_grains_but_not_across_a_gap() {
-        assert_eq!(kin_among(&[(0.0, 10), (0.4, 2), (0.8, 2), (1.2, 20), (1.8, 30)]), 34);
+        assert_eq!(kin_among(&[(0.0, 10), (0.4, 2), (0.8, 2), (1.2, 10), (1.8, 30)]), 24);
     }
 
     #[test]
     fn freaks_are_no_bridge_on_a_small_slide_or_a_large_one() {
         assert_eq!(kin_among(&[(0.0, 10), (0.4, 1), (0.8, 10)]), 11);
-        assert_eq!(kin_among(&[(0.0, 800), (0.4, 10), (0.8, 700)]), 810);
+        assert_eq!(kin_among(&[(0.0, 800), (0.39, 10), (0.8, 700)]), 810);
+    }
+
+    #[test]
+    fn a_near_crowd_that_keeps_to_itself_is_not_kin() {
+        assert_eq!(kin_among(&[(0.0, 50), (0.4, 50)]), 50);
     }
 }

@@ -100,8 +100,8 @@ impl Search<'_> {
         let scanned_share = region.scanned.as_ref().map_or(1.0, |scanned| {
             let cells = Point::grid(width as usize, height as usize).zip(scanned);
             let owned = cells.filter(|(cell, _)| block.area.contains(placement.to_frame(*cell)));
-            let (all, seen) = owned.fold((0u32, 0u32), |(all, seen), (_, &is)| (all + 1, seen + u32::from(is)));
-            f64::from(seen) / f64::from(all.max(1))
+            let (all, unseen) = owned.fold((0u32, 0u32), |(all, unseen), (_, &is)| (all + 1, unseen + u32::from(!is)));
+            1.0 - f64::from(unseen) / f64::from(all.max(1))
         });
 
         let screened = Screened::new(&region, contrast);

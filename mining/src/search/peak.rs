@@ -1,6 +1,7 @@
 //! Peaks: the places where a grain may be.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use rand::{RngCore, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use super::Glance;
 use crate::geometry::{Bounds, Neighbours, Point};
@@ -41,7 +42,5 @@ pub(crate) fn take_apart(peaks: &mut Vec<Peak>, spacing: f32) -> Vec<Peak> {
 
 /// A number that is random from place to place, and the same on every run.
 pub(crate) fn lot(frame: usize, at: Point) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (frame as u64, at.x as u32, at.y as u32).hash(&mut hasher);
-    hasher.finish()
+    ChaCha8Rng::seed_from_u64((frame as u64) << 44 ^ (at.y as u64) << 22 ^ at.x as u64).next_u64()
 }

@@ -85,9 +85,10 @@ impl Screened {
             x < 0.0 || y < 0.0 || column >= self.width || row >= self.height || self.marked[row * self.width + column]
         };
         let is_open = |&(dx, dy): &(f32, f32)| {
-            // Half steps, so that a diagonal cannot slip between two pixels of a thin wall.
-            let mut distances = (2 * nearest..=2 * furthest).map(|half| half as f32 / 2.0);
-            !distances.any(|distance| is_wall(point.x + distance * dx, point.y + distance * dy))
+            let mut probes = (2 * nearest..=2 * furthest)
+                .map(|half| (point.x + half as f32 * dx / 2.0, point.y + half as f32 * dy / 2.0));
+            // Half steps, and two lanes on a diagonal, which could slip between the corners of a thin wall's pixels.
+            !probes.any(|(x, y)| is_wall(x, y) || dx * dy != 0.0 && is_wall(x + 1.0, y))
         };
         let directions = [(1.0, 0.0), (0.0, 1.0), (DIAGONAL, DIAGONAL), (DIAGONAL, -DIAGONAL)];
         directions.into_iter().flat_map(|(x, y)| [(x, y), (-x, -y)]).filter(is_open).nth(MOST_GAPS).is_none()

@@ -14,7 +14,8 @@ pub fn figure(picture: &RgbImage, size: (u32, u32), marks: Markup) -> anyhow::Re
     picture.write_with_encoder(JpegEncoder::new_with_quality(&mut jpeg, QUALITY))?;
     Ok(html! {
         svg viewBox={ "0 0 " (size.0) " " (size.1) } {
-            image width=(size.0) height=(size.1) preserveAspectRatio="none" href={ "data:image/jpeg;base64," (BASE64_STANDARD.encode(jpeg)) } {}
+            image width=(size.0) height=(size.1) preserveAspectRatio="none"
+                href={ "data:image/jpeg;base64," (BASE64_STANDARD.encode(jpeg)) } {}
             (marks)
         }
     })

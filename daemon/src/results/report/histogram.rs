@@ -13,7 +13,8 @@ pub fn histogram(values: &[f64], unit: &str) -> Markup {
     let (tallest, step) = (counts.iter().copied().max().unwrap_or(1), WIDTH / counts.len() as f64);
     let edge = |bin: usize| format!("{:.*}", (-width.log10().floor()).max(0.0) as usize, start + bin as f64 * width);
     html! {
-        svg.histogram role="img" aria-label="Histogram of diameters" viewBox={ (-MARGIN) " -12 " (WIDTH + 2.0 * MARGIN) " " (HEIGHT + MARGIN + 16.0) } {
+        svg.histogram role="img" aria-label="Histogram of diameters"
+            viewBox={ (-MARGIN) " -12 " (WIDTH + 2.0 * MARGIN) " " (HEIGHT + MARGIN + 16.0) } {
             @for (bin, &count) in counts.iter().enumerate() {
                 @let height = HEIGHT * count as f64 / tallest as f64;
                 rect x=(bin as f64 * step + 1.0) y=(HEIGHT - height) width=(step - 2.0) height=(height) {

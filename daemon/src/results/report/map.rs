@@ -54,7 +54,8 @@ fn frame(findings: &Findings, index: usize, side: u32) -> anyhow::Result<Markup>
         @for (candidates, class) in [(&doubtful, "doubtful"), (&grains, "grain")] {
             @for Candidate { outline, .. } in spread(candidates, MOST_MARKS) {
                 @if outline.diameter() * scale < LEAST_OUTLINE_PX {
-                    circle class=(class) cx=(outline.centre().x.round()) cy=(outline.centre().y.round()) r=((3.0 / scale).ceil()) {}
+                    circle class=(class) cx=(outline.centre().x.round()) cy=(outline.centre().y.round())
+                        r=((3.0 / scale).ceil()) {}
                 } @else {
                     (polygon(outline, Point::default(), class))
                 }

@@ -35,7 +35,7 @@ pub fn page(
             body {
                 h1 { (summary.taxon) " " small { "in " (input) } }
                 @if summary.simulated {
-                    p.notice { "Simulated slide: Exine drew these grains itself. The figures say nothing about real pollen." }
+                    p.notice { "Simulated slide: Exine drew these grains. The figures say nothing about real pollen." }
                 }
                 @for warning in &summary.warnings { p.notice { "Warning: " (warning) "." } }
                 (figures(summary))
@@ -48,8 +48,9 @@ pub fn page(
                 }
                 (sheets::sheets(findings, summary, cropped, folder)?)
                 footer {
-                    "Exine " (summary.exine_version) " with " (summary.models.dino.repo) " and " (summary.models.sam_encoder.repo)
-                    ", " (summary.models.dino.precision) " on " (summary.models.provider) ". No person has checked these grains."
+                    @let models = &summary.models;
+                    "Exine " (summary.exine_version) " with " (models.dino.repo) " and " (models.sam_encoder.repo) ", "
+                    (models.dino.precision) " on " (models.provider) ". No person has checked these grains."
                 }
             }
         }
@@ -68,11 +69,15 @@ fn figures(summary: &Summary) -> Markup {
         dl.figures {
             (figure(summary.grains.to_string(), format!("grains{cut}")))
             @if let Some(size) = &summary.diameter {
-                (figure(format!("{:.1} {}", size.median, size.unit), format!("median diameter; nine in ten are {:.1} to {:.1}", size.p5, size.p95)))
+                @let range = format!("median diameter; nine in ten are {:.1} to {:.1}", size.p5, size.p95);
+                (figure(format!("{:.1} {}", size.median, size.unit), range))
             }
             @match summary.input.scanned_mm2 {
                 Some(area) => (figure(format!("{area:.*} mm²", if area < 1.0 { 3 } else { 1 }), "examined".into())),
-                None => (figure(format!("{:.1} Mpx", summary.input.scanned_px / 1e6), "examined; the pixel size is unknown".into())),
+                None => {
+                    @let area = format!("{:.1} Mpx", summary.input.scanned_px / 1e6);
+                    (figure(area, "examined; the pixel size is unknown".into()))
+                }
             }
             (figure(format!("{:.1} s", summary.seconds.mine), "to mine".into()))
         }

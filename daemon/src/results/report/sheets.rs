@@ -1,4 +1,4 @@
-//! Contact sheets: the exemplars, the best grains, those either side of the gate, and the rejects.
+//! Contact sheets: the exemplars, the best grains, the borderline ones, and the rejects.
 
 use std::path::Path;
 
@@ -42,7 +42,10 @@ pub fn sheets(findings: &Findings, summary: &Summary, cropped: &Cropped, folder:
             h2 { "Best grains" }
             (sheet(grains.iter().take(SHEET).collect())?)
             h2 { "Borderline grains" }
-            p { "Counted, but nearest to the gate, which let through scores from " (summary.thresholds.gate) ". Look here first for mistakes." }
+            p {
+                "Counted, but nearest to the gate, which let through scores from "
+                (format!("{:.2}", summary.thresholds.gate)) ". Look here first for mistakes."
+            }
             (sheet(weakest)?)
         }
         h2 { "Rejected" }
