@@ -152,10 +152,11 @@ impl Particle {
         let out = dx.hypot(dy) / (self.radius * edge);
         let cover = ((1.0 - out) * self.radius / 1.5 + 0.5).clamp(0.0, 1.0);
         let bump = |distance: f32, width: f32| (-(distance / width).powi(2)).exp();
-        // Three waves of unrelated lengths look like irregular granules.
+        // Three waves of unrelated lengths look like granules on a grain, and blotches on grit.
+        let fineness = if self.kind == Kind::Grain { 1.0 } else { 0.3 };
         let granules: f32 = [(0.0, 0.83), (2.1, 1.07), (4.4, 0.61)]
             .map(|(turn, pace): (f32, f32)| {
-                (pace * (dx * (self.turn + turn).cos() + dy * (self.turn + turn).sin())).sin()
+                (fineness * pace * (dx * (self.turn + turn).cos() + dy * (self.turn + turn).sin())).sin()
             })
             .iter()
             .sum();

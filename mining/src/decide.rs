@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::exemplar::Sought;
 use crate::filters::overlap::Standing;
-use crate::filters::{Gate, shape};
+use crate::filters::{Gate, Object, shape};
 use crate::geometry::Outline;
 use crate::lessons::Learnt;
 use crate::spool::{Pooling, Spool};
@@ -20,7 +20,7 @@ pub(crate) fn decide(
 ) -> Result<(), Error> {
     candidates.par_iter_mut().try_for_each(|candidate| {
         let embedding = spool.read(candidate.slot, Pooling::Attention)?;
-        candidate.gate = learnt.gate.score(&embedding);
+        candidate.gate = learnt.gate.score(&Object::new(candidate, &embedding, learnt.reference, sought));
         candidate.similarity = dot(&embedding, &learnt.prototype);
         let merit = candidate.gate + candidate.similarity + shape::quality(&candidate.outline, candidate.wall, sought);
         // A perfect grain has a merit of 2.5, and the gate may overshoot a little.

@@ -24,7 +24,8 @@ pub(crate) struct Lessons<'a> {
 }
 
 pub(crate) struct Learnt<'a> {
-    pub gate: Gate<'a>,
+    pub reference: &'a Reference,
+    pub gate: Gate,
     pub prototype: Vec<f32>,
     pub stop: Stop,
 }
@@ -48,19 +49,13 @@ impl<'a> Lessons<'a> {
 
     pub fn learn(&self, consensus: &Consensus) -> Learnt<'a> {
         let teachers = self.teachers();
-        let objects: Vec<_> = teachers
-            .iter()
-            .map(|Examined { candidate, embedding, .. }| Object {
-                embedding,
-                is_shapely: candidate.reject.is_none(),
-                wall: candidate.wall,
-            })
-            .collect();
+        let objects: Vec<_> =
+            teachers.iter().map(|it| Object::new(&it.candidate, &it.embedding, self.reference, self.sought)).collect();
         let gate = Gate::learn(self.reference, &objects);
 
         let (mut grains, mut debris) = (Vec::new(), Vec::new());
-        for teacher in teachers {
-            let score = gate.score(&teacher.embedding);
+        for (teacher, object) in teachers.iter().zip(&objects) {
+            let score = gate.score(object);
             if gate.is_debris(score) {
                 debris.push(&teacher.peak);
             } else if score >= gate.threshold && teacher.candidate.reject.is_none() {
@@ -72,7 +67,7 @@ impl<'a> Lessons<'a> {
         // A grain reached from a peak beside it says nothing about what a grain's own peak looks like.
         let on_grains = grains.iter().filter(|grain| grain.candidate.outline.reach_of(grain.peak.at) < 0.7);
         let stop = Stop::learn(consensus, &on_grains.map(|grain| &grain.peak).collect::<Vec<_>>(), &debris);
-        Learnt { prototype: prototype::refine(&exemplar, &embeddings).to_vec(), gate, stop }
+        Learnt { prototype: prototype::refine(&exemplar, &embeddings).to_vec(), reference: self.reference, gate, stop }
     }
 
     /// Each object once, by its best outline. A bad outline of a good grain is no example of debris, and what the

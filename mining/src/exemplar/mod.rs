@@ -9,7 +9,7 @@ pub(crate) use views::{Look, View, Views};
 
 use crate::geometry::{Bounds, Outline, Placement, Point};
 use crate::picture::{Colour, Picture, difference, median_colour};
-use crate::vector::quantile;
+use crate::vector::{maximum, quantile};
 use crate::walls::Walls;
 use crate::{Error, ExemplarProblem, segment};
 
@@ -65,6 +65,18 @@ impl Exemplar {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether a good part of the grain differs from its ground in hue, and not only in brightness.
+    pub(crate) fn has_colour(&self) -> bool {
+        /// The spread between the channels' shares of the ground's light.
+        const LEAST_TINT: f32 = 0.04;
+        let pixels = Point::grid(PICTURE_PX as usize, PICTURE_PX as usize).zip(self.picture.pixels());
+        let tints = pixels.filter(|(at, _)| self.outline.contains(*at)).map(|(_, pixel)| {
+            let shares = [0, 1, 2].map(|channel| f32::from(pixel[channel]) / f32::from(self.ground[channel].max(1)));
+            maximum(shares) + maximum(shares.map(|share| -share))
+        });
+        quantile(tints, 0.75).is_some_and(|tint| tint > LEAST_TINT)
     }
 
     pub(crate) fn ground(&self) -> Colour {

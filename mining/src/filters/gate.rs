@@ -4,8 +4,10 @@
 //! that it is then sure of, and is fitted again. The exemplar's views always count as grains, so the model cannot
 //! drift away, and on a slide of debris alone they are all that it knows of grains.
 
-use super::Reference;
 use super::kinship::kin;
+use super::{Reference, shape};
+use crate::Candidate;
+use crate::exemplar::Sought;
 use crate::ridge::{Ridge, class};
 use crate::vector::quantile;
 
@@ -31,38 +33,61 @@ const ROUNDS: usize = 5;
 const PENALTY: f32 = 0.002;
 /// A class of this many objects has half its full weight.
 const HALF_WEIGHT_AT: f32 = 5.0;
+/// An object that is not surely a grain loses this much score for each unit of hollows beyond those of nine in ten
+/// sure grains. Embeddings describe a surface far better than an outline, and a scrap can have a grain's surface.
+const RAGGEDNESS_COST: f32 = 10.0;
+/// Outlines of round grains are this uneven from SAM alone.
+const SMOOTH_HOLLOWS: f32 = 0.015;
 
-/// An object of the slide, as the gate learns from it.
+/// An object of the slide, as the gate sees it.
 pub(crate) struct Object<'a> {
-    pub embedding: &'a [f32],
+    embedding: &'a [f32],
+    likeness: f32,
     /// Its size and shape allow it to be a grain.
-    pub is_shapely: bool,
-    pub wall: f32,
+    is_shapely: bool,
+    wall: f32,
+    hollows: f32,
 }
 
-pub(crate) struct Gate<'a> {
-    reference: &'a Reference,
+impl<'a> Object<'a> {
+    pub fn new(candidate: &Candidate, embedding: &'a [f32], reference: &Reference, sought: Sought) -> Self {
+        Self {
+            embedding,
+            likeness: reference.likeness(embedding),
+            is_shapely: candidate.reject.is_none(),
+            wall: candidate.wall,
+            hollows: shape::hollows(&candidate.outline, sought),
+        }
+    }
+}
+
+pub(crate) struct Gate {
     /// `None` until some debris has been seen.
     ridge: Option<Ridge>,
+    usual_hollows: f32,
     /// The least score of a grain.
     pub threshold: f32,
 }
 
-impl<'a> Gate<'a> {
-    pub fn learn(reference: &'a Reference, objects: &[Object]) -> Self {
-        let likeness: Vec<f32> = objects.iter().map(|object| reference.likeness(object.embedding)).collect();
-        let anchored = anchors(objects, &likeness);
+impl Gate {
+    pub fn learn(reference: &Reference, objects: &[Object]) -> Self {
+        let members = |flags: &[bool]| -> Vec<&Object> {
+            objects.iter().zip(flags).filter(|(_, is)| **is).map(|(object, _)| object).collect()
+        };
+        let anchored = anchors(objects, reference.has_colour);
+        let sure = members(&anchored);
+        let mut gate = Self {
+            ridge: None,
+            usual_hollows: quantile(sure.iter().map(|grain| grain.hollows), 0.9).unwrap_or(0.0).max(SMOOTH_HOLLOWS),
+            threshold: if sure.is_empty() { UNVOUCHED } else { THRESHOLDS.1 },
+        };
         let mut is_grain = anchored.clone();
-        let mut is_debris: Vec<bool> =
-            likeness.iter().zip(&anchored).map(|(&like, kin)| like < LIKENESS.0 && !kin).collect();
-        let threshold = if anchored.contains(&true) { THRESHOLDS.1 } else { UNVOUCHED };
-        let mut gate = Self { reference, ridge: None, threshold };
+        let mut is_debris: Vec<_> =
+            objects.iter().zip(&anchored).map(|(it, kin)| it.likeness < LIKENESS.0 && !kin).collect();
 
         for _ in 0..ROUNDS {
-            let members = |flags: &[bool]| -> Vec<_> {
-                objects.iter().zip(flags).filter(|(_, is)| **is).map(|(object, _)| object.embedding).collect()
-            };
-            let (grains, debris) = (members(&is_grain), members(&is_debris));
+            let [grains, debris] =
+                [&is_grain, &is_debris].map(|flags| members(flags).iter().map(|it| it.embedding).collect::<Vec<_>>());
             if debris.is_empty() {
                 break;
             }
@@ -73,13 +98,13 @@ impl<'a> Gate<'a> {
                 .chain(class(debris, 0.0, debris_weight))
                 .collect();
             gate.ridge = Some(Ridge::fit(&examples, PENALTY));
-            if let Some(weakest) = quantile(members(&anchored).into_iter().map(|sure| gate.score(sure)), 0.05) {
+            if let Some(weakest) = quantile(sure.iter().map(|grain| gate.score(grain)), 0.05) {
                 gate.threshold = (weakest - MARGIN).clamp(THRESHOLDS.0, THRESHOLDS.1);
             }
             for (at, object) in objects.iter().enumerate().filter(|&(at, _)| !anchored[at]) {
-                let score = gate.score(object.embedding);
-                (is_debris[at], is_grain[at]) =
-                    (gate.is_debris(score) && likeness[at] < NEVER_DEBRIS, object.is_shapely && score > SURE);
+                let score = gate.score(object);
+                is_debris[at] = gate.is_debris(score) && object.likeness < NEVER_DEBRIS;
+                is_grain[at] = object.is_shapely && score > SURE;
             }
         }
         gate
@@ -91,23 +116,26 @@ impl<'a> Gate<'a> {
     }
 
     /// About 1 for the exemplar and 0 for debris.
-    pub fn score(&self, embedding: &[f32]) -> f32 {
+    pub fn score(&self, object: &Object) -> f32 {
         /// The likeness of typical debris and of a typical grain, for where there is no debris to learn from.
         const TYPICAL: (f32, f32) = (0.62, 0.9);
-        match &self.ridge {
-            Some(ridge) => ridge.predict(embedding),
-            None => (self.reference.likeness(embedding) - TYPICAL.0) / (TYPICAL.1 - TYPICAL.0),
-        }
+        let look = match &self.ridge {
+            Some(ridge) => ridge.predict(object.embedding),
+            None => (object.likeness - TYPICAL.0) / (TYPICAL.1 - TYPICAL.0),
+        };
+        // What is misshapen is rejected anyway, and its look tells a broken grain from debris.
+        let is_judged_by_shape = object.is_shapely && object.likeness <= LIKENESS.1;
+        look - if is_judged_by_shape { RAGGEDNESS_COST * (object.hollows - self.usual_hollows).max(0.0) } else { 0.0 }
     }
 }
 
 /// The objects that are grains whatever the model says: those very like the exemplar, and their kin.
-fn anchors(objects: &[Object], likeness: &[f32]) -> Vec<bool> {
+fn anchors(objects: &[Object], has_colour: bool) -> Vec<bool> {
     let walled: Vec<usize> =
         (0..objects.len()).filter(|&at| objects[at].is_shapely && objects[at].wall > LEAST_WALL).collect();
     let embeddings: Vec<_> = walled.iter().map(|&at| objects[at].embedding).collect();
-    let sure: Vec<_> = walled.iter().map(|&at| likeness[at] > LIKENESS.1).collect();
+    let sure: Vec<_> = walled.iter().map(|&at| objects[at].likeness > LIKENESS.1).collect();
     let mut anchored = vec![false; objects.len()];
-    walled.iter().zip(kin(&embeddings, &sure)).for_each(|(&at, is_kin)| anchored[at] = is_kin);
+    walled.iter().zip(kin(&embeddings, &sure, has_colour)).for_each(|(&at, is_kin)| anchored[at] = is_kin);
     anchored
 }

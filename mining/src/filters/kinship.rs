@@ -7,23 +7,26 @@ use rayon::prelude::*;
 
 use crate::vector::dot;
 
-/// The least cosine of a link. On the colour slides measured, crowds of debris were tied at 0.86 at most, and stages
+/// The least cosine of a link. On the stained slides measured, crowds of debris were tied at 0.86 at most, and stages
 /// at 0.89 at least.
 const LEAST_LINK: f32 = 0.885;
+/// Without colour everything lies closer together, and debris was tied at 0.90.
+const LEAST_COLOURLESS_LINK: f32 = 0.925;
 /// An object needs a link for every so many objects, and at least two. With a fixed number, a large enough slide
 /// would always hold a few freaks that bridge the gap.
 const OBJECTS_A_LINK: usize = 75;
-/// Those links must be among this many times as many of its nearest neighbours. In grey pictures everything lies
-/// closer together, but the nearest neighbours of debris are still debris.
+/// Those links must be among this many times as many of its nearest neighbours: however near debris comes to
+/// the grains, its own kind is nearer.
 const NEIGHBOURS_A_LINK: usize = 7;
 
 /// Which `objects` are tied, step by step, to the `sure` ones.
-pub(super) fn kin(objects: &[&[f32]], sure: &[bool]) -> Vec<bool> {
+pub(super) fn kin(objects: &[&[f32]], sure: &[bool], has_colour: bool) -> Vec<bool> {
+    let least_link = if has_colour { LEAST_LINK } else { LEAST_COLOURLESS_LINK };
     let needed = (objects.len() / OBJECTS_A_LINK).max(2);
     let neighbours = |at: usize| {
         let others =
             (0..objects.len()).filter(|&other| other != at).map(|other| (dot(objects[at], objects[other]), other));
-        let mut near: Vec<_> = others.filter(|(cosine, _)| *cosine >= LEAST_LINK).collect();
+        let mut near: Vec<_> = others.filter(|(cosine, _)| *cosine >= least_link).collect();
         near.sort_by(|a, b| b.0.total_cmp(&a.0));
         (at, near.into_iter().take(NEIGHBOURS_A_LINK * needed).map(|(_, other)| other).collect::<Vec<_>>())
     };
@@ -48,7 +51,7 @@ mod tests {
         let angles: Vec<f32> = crowds.iter().flat_map(|&(angle, count)| vec![angle; count]).collect();
         let objects: Vec<_> = angles.iter().map(|angle| [angle.cos(), angle.sin()]).collect();
         let sure: Vec<_> = angles.iter().map(|&angle| angle == 0.0).collect();
-        kin(&objects.iter().map(|object| &object[..]).collect::<Vec<_>>(), &sure).iter().filter(|&&is| is).count()
+        kin(&objects.iter().map(|object| &object[..]).collect::<Vec<_>>(), &sure, true).iter().filter(|&&is| is).count()
     }
 
     #[test]

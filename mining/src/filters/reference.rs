@@ -14,6 +14,8 @@ const VIEWS_A_LOOK: usize = 16;
 
 pub(crate) struct Reference {
     pub attention: Attention,
+    /// False for unstained grains, and for a monochrome camera.
+    pub has_colour: bool,
     /// The views of each look of each exemplar.
     groups: Vec<Vec<Vec<f32>>>,
     centres: Vec<Vec<f32>>,
@@ -40,7 +42,7 @@ impl Reference {
         let groups: Vec<Vec<_>> =
             groups.iter().map(|views| views.iter().map(|view| attention.embed(view)).collect()).collect();
         let centres = groups.iter().map(|views| mean_direction(views.iter().map(Vec::as_slice))).collect();
-        Ok(Self { attention, groups, centres })
+        Ok(Self { attention, has_colour: exemplars.iter().any(Exemplar::has_colour), groups, centres })
     }
 
     pub fn views(&self) -> impl Iterator<Item = &[f32]> {
