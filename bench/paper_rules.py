@@ -5,8 +5,8 @@ SET_DIR holds images/, boxes.tsv and exemplar.png. Frames are scaled to 3 tokens
 
 Queries: how well each kind of query ranks the tokens in the middle of a grain above those on no grain, as average
 precision, after 4 and after 12 blocks.
-Entropy: where the paper's entropy rule stops on the plain query's map, given true boxes in place of SAM. Its patience
-of 10,000 steps is longer than these sets, so it is also tried at 100.
+Entropy: where the paper's entropy rule stops on the map of Exine's query, given true boxes in place of SAM. Its
+patience of 10,000 steps is longer than most sets, so it is also tried at 100.
 """
 
 import json
@@ -35,19 +35,23 @@ def tokens(vit: Dinov2Model, image: Image.Image) -> torch.Tensor:
     return grids.reshape(len(DEPTHS), image.height // PATCH, image.width // PATCH, -1)
 
 
-def principal(grain: torch.Tensor, _ground: torch.Tensor) -> torch.Tensor:
+def principal(view: torch.Tensor, away: torch.Tensor) -> torch.Tensor:
+    grain = view[away < 0.65]
     mean = grain.mean(0)
     _, singular, axes = torch.linalg.svd(grain - mean, full_matrices=False)
     axes = axes[:10] * torch.sign(axes[:10] @ mean)[:, None]
     return F.normalize((singular[:10, None] ** 2 * axes).sum(0), dim=0)
 
 
-def plain(grain: torch.Tensor, ground: torch.Tensor) -> torch.Tensor:
-    return F.normalize(grain.mean(0), dim=0) - F.normalize(ground.mean(0), dim=0)
+def middle(view: torch.Tensor, away: torch.Tensor) -> torch.Tensor:
+    """Exine's query: the middle, less the rim and the ground."""
+    parts = (away < 0.3, (away > 0.375) & (away < 0.9), away > 0.9)
+    centre, rim, ground = (F.normalize(view[part].mean(0), dim=0) for part in parts)
+    return centre - (rim + ground) / 2
 
 
 def views(vit: Dinov2Model, exemplar: Image.Image) -> list[tuple[torch.Tensor, torch.Tensor]]:
-    """The tokens on the grain and on the ground, for each shifted and augmented view."""
+    """Each shifted and augmented view's tokens, and how many diameters each lies from the grain's centre."""
     exemplar, drawn = exemplar.resize((GRAIN_PX, GRAIN_PX)), []
     centres = (torch.arange(VIEW_PX // PATCH) + 0.5) * PATCH
     for x, y in torch.randint(VIEW_PX - GRAIN_PX, (VIEWS, 2)).tolist():
@@ -57,8 +61,7 @@ def views(vit: Dinov2Model, exemplar: Image.Image) -> list[tuple[torch.Tensor, t
         # The first two augmentations are flips, which would move the grain.
         for change in AUGMENT.transforms[2:]:
             canvas = change(canvas)
-        grid = tokens(vit, canvas)
-        drawn.append((grid[:, away < 0.65], grid[:, away > 0.9]))
+        drawn.append((tokens(vit, canvas), away))
     return drawn
 
 
@@ -110,15 +113,15 @@ def main(vit: Dinov2Model, folder: Path) -> dict[str, object]:
     counts, drawn = is_middle | (grain_at < 0), views(vit, exemplar)
 
     def consensus_map(query: Query, tap: int) -> np.ndarray:
-        vectors = torch.stack([query(grain[tap], ground[tap]) for grain, ground in drawn])
+        vectors = torch.stack([query(view[tap], away) for view, away in drawn])
         return np.concatenate([m.ravel() for m in consensus([grid[tap] for grid in grids], vectors)])
 
     result: dict[str, object] = {"set": folder.name, "grains": len(boxes)}
-    for query in (principal, plain):
+    for query in (principal, middle):
         for tap, depth in enumerate(DEPTHS):
             precision = average_precision(consensus_map(query, tap)[counts], is_middle[counts])
             result[f"{query.__name__}_ap_{depth}"] = round(precision, 3)
-    best = consensus_map(plain, 0).astype(np.float64)
+    best = consensus_map(middle, 0).astype(np.float64)
     return result | {f"entropy_{patience}": entropy_stop(best, grain_at, patience) for patience in (10_000, 100)}
 
 
