@@ -50,7 +50,7 @@ pub(crate) fn maximum(values: impl IntoIterator<Item = f32>) -> f32 {
     values.into_iter().fold(f32::NEG_INFINITY, f32::max)
 }
 
-/// Of `values` on a grid with cell centres at half-integers, clamped at its edges.
+/// The four cells around a point, with their weights, on a grid with centres at half-integers. Clamped at its edges.
 pub(crate) fn bilinear_taps(side: usize, x: f32, y: f32) -> [(usize, f32); 4] {
     let axis = |position: f32| {
         let position = (position - 0.5).clamp(0.0, (side - 1) as f32);

@@ -41,9 +41,8 @@ pub fn write(file: impl Write, entries: &[Entry], label: Label, cropped: &Croppe
         let corners = [bounds.x0, bounds.y0, bounds.x1, bounds.y1].map(|edge| format!("{:.1}", edge.max(0.0)));
         let [score, gate, similarity] =
             [candidate.score, candidate.gate, candidate.similarity].map(|value| format!("{value:.4}"));
-        let crop = cropped.get(entry.id).map(|crop| (crop.path(), crop.x, crop.y));
-        let crop =
-            (crop.as_ref().map(|crop| &crop.0), crop.as_ref().map(|crop| crop.1), crop.as_ref().map(|crop| crop.2));
+        let crop = cropped.get(entry.id);
+        let crop = (crop.map(|crop| crop.path()), crop.map(|crop| crop.x), crop.map(|crop| crop.y));
         let sizes = [entry.microns(), entry.pixels()].map(size_fields);
         table.serialize((
             as_text(entry.image),

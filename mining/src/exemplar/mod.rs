@@ -133,7 +133,7 @@ impl Sought {
             smallest,
             largest: largest.diameter(),
             solidity: least(|exemplar| exemplar.outline.solidity()),
-            elongation: -least(|exemplar| -exemplar.outline.elongation()),
+            elongation: maximum(exemplars.iter().map(|exemplar| exemplar.outline.elongation())),
             contrast: least(|exemplar| exemplar.contrast),
         })
     }
@@ -144,10 +144,9 @@ fn on_ground(crop: &Region) -> Option<(RgbImage, Colour)> {
     /// Stands in for the glass behind a grain that was cut out along its wall.
     const CLEAR_GLASS: Colour = [235; 3];
     let (width, height) = crop.pixels.dimensions();
-    let is_opaque = |x: u32, y: u32| crop.scanned.as_ref().is_none_or(|scanned| scanned[(y * width + x) as usize]);
     let colours = |is_at: fn(f32) -> bool| {
         let from_middle = |at: u32, size: u32| (at as f32 + 0.5) / size as f32 - 0.5;
-        let is_taken = move |x, y| is_at(from_middle(x, width).hypot(from_middle(y, height))) && is_opaque(x, y);
+        let is_taken = move |x, y| is_at(from_middle(x, width).hypot(from_middle(y, height))) && crop.is_scanned(x, y);
         crop.pixels.enumerate_pixels().filter(move |&(x, y, _)| is_taken(x, y)).map(|(_, _, pixel)| pixel.0)
     };
     let grain = median_colour(colours(|radius| radius < 0.25))?;
@@ -157,7 +156,7 @@ fn on_ground(crop: &Region) -> Option<(RgbImage, Colour)> {
     let clear = corners().filter(|&colour| f32::from(difference(colour, grain)) >= unlike_grain / 2.0);
     let ground = median_colour(clear).unwrap_or(CLEAR_GLASS);
     let pixels =
-        RgbImage::from_fn(width, height, |x, y| if is_opaque(x, y) { crop.pixels[(x, y)] } else { Rgb(ground) });
+        RgbImage::from_fn(width, height, |x, y| if crop.is_scanned(x, y) { crop.pixels[(x, y)] } else { Rgb(ground) });
     Some((pixels, ground))
 }
 

@@ -126,7 +126,7 @@ fn cell(region: &Region, column: usize, row: usize) -> Option<Cell> {
     let (mut samples, mut count) = ([[0; 3]; SAMPLES], 0);
     for y in (row * CELL_PX..height.min((row + 1) * CELL_PX)).step_by(2) {
         for x in (column * CELL_PX..width.min((column + 1) * CELL_PX)).step_by(2) {
-            if region.scanned.as_ref().is_none_or(|scanned| scanned[y * width + x]) {
+            if region.is_scanned(x as u32, y as u32) {
                 samples[count] = pixels[y * width + x];
                 count += 1;
             }
