@@ -4,6 +4,8 @@ mod commands;
 mod config;
 mod failure;
 mod job;
+mod model;
+mod progress;
 mod results;
 
 use std::process::ExitCode;

@@ -33,5 +33,6 @@ pub use memory::MemorySlide;
 pub use region::Region;
 pub use simulated::SimulatedSlide;
 pub use slide::{Area, Format, Slide, SlideInfo};
+pub use sniff::is_named_as_image;
 pub use tiff::write_pyramid;
 pub use units::{Microns, MicronsPerPixel};

@@ -61,7 +61,7 @@ pub(crate) fn sniff(path: &Path, file: &SharedFile) -> Result<Kind, Cause> {
 }
 
 /// Whether the name promises an image, so that other content means damage and not a stray file.
-pub(crate) fn is_named_as_image(path: &Path) -> bool {
+pub fn is_named_as_image(path: &Path) -> bool {
     IMAGE_EXTENSIONS.iter().any(|extension| has_extension(path, extension))
 }
 

@@ -3,9 +3,14 @@
 //! A wave is searched and outlined together, and what it teaches applies to the next. Both follow from the frames'
 //! sizes alone, never from timing or the number of cores, so two runs make the same batches.
 
-use exine_hw::SlideInfo;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use crate::geometry::Bounds;
+use exine_hw::{Input, Region, Slide, SlideInfo};
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::geometry::{Bounds, Placement, Point};
 
 /// A block's side in grain diameters: large beside its margin, and small enough that its tiles stay cached.
 const BLOCK_DIAMETERS: f32 = 64.0;
@@ -21,6 +26,39 @@ const WAVE_FRAMES: (usize, u64) = (256, 60_000_000);
 pub(crate) struct Block {
     pub frame: usize,
     pub area: Bounds,
+}
+
+/// The frames of the current wave.
+#[derive(Default)]
+pub(crate) struct OpenFrames(BTreeMap<usize, Arc<dyn Slide>>);
+
+impl OpenFrames {
+    /// Closes the frames that `wave` does not need, and opens those that it does.
+    pub fn open(&mut self, input: &Input, wave: &[Block]) -> Result<(), Error> {
+        let mut needed: Vec<usize> = wave.iter().map(|block| block.frame).collect();
+        needed.dedup();
+        self.0.retain(|frame, _| needed.contains(frame));
+        needed.retain(|frame| !self.0.contains_key(frame));
+        let open = |frame| Ok((frame, input.open_frame(frame)?));
+        self.0.extend(needed.into_par_iter().map(open).collect::<Result<Vec<_>, Error>>()?);
+        Ok(())
+    }
+
+    pub fn get(&self, frame: usize) -> &dyn Slide {
+        &*self.0[&frame]
+    }
+}
+
+impl Block {
+    /// The block and `margin` around it, with `step` of the frame's pixels to one of the picture's.
+    pub fn read(self, slide: &dyn Slide, step: f32, margin: f32) -> Result<(Region, Placement), Error> {
+        let whole = Bounds::of_size(slide.info().width as f32, slide.info().height as f32);
+        let seen = self.area.grown((margin / step).ceil() * step).intersection(whole).unwrap_or(self.area);
+        let [width, height] = [seen.width(), seen.height()].map(|length| (length / step).round().max(1.0) as u32);
+        let placement = Placement { origin: Point::new(seen.x0, seen.y0), step };
+        let area = placement.bounds_to_frame(Bounds::of_size(width as f32, height as f32));
+        Ok((slide.read(area.into(), width, height)?, placement))
+    }
 }
 
 /// `grid` gives the step to which the corners of a frame's blocks are rounded, in its pixels.

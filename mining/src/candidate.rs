@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::geometry::Outline;
+use crate::segment::Guess;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Candidate {
@@ -26,6 +27,14 @@ pub struct Candidate {
     pub(crate) wall: f32,
     /// Where its embeddings lie in the spool.
     pub(crate) slot: usize,
+}
+
+impl Candidate {
+    /// Not judged yet.
+    pub(crate) fn new(frame: usize, guess: Guess) -> Self {
+        let Guess { outline, wall, .. } = guess;
+        Self { frame, outline, at_edge: false, score: 0.0, gate: 0.0, similarity: 0.0, reject: None, wall, slot: 0 }
+    }
 }
 
 /// Why an object is not counted as a grain.

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::exemplar::Sought;
-use crate::filters::overlap::Standing;
+use crate::filters::overlap::{Standing, overlap_reason};
 use crate::filters::{Gate, Object, shape};
 use crate::geometry::Outline;
 use crate::lessons::Learnt;
@@ -19,7 +19,7 @@ pub(crate) fn decide(
     sought: Sought,
 ) -> Result<(), Error> {
     candidates.par_iter_mut().try_for_each(|candidate| {
-        let embedding = spool.read(candidate.slot, Pooling::Attention)?;
+        let embedding = spool.read(Pooling::Attention.row(candidate.slot))?;
         candidate.gate = learnt.gate.score(&Object::new(candidate, &embedding, learnt.reference, sought));
         candidate.similarity = dot(&embedding, &learnt.prototype);
         let merit = candidate.gate + candidate.similarity + shape::quality(&candidate.outline, candidate.wall, sought);
@@ -42,17 +42,11 @@ pub(crate) fn decide(
 
 /// `rivals` are the grains that the reject overlaps.
 fn reason(reject: &Candidate, gate: &Gate, rivals: &[&Outline]) -> Reason {
-    /// Outlines of one object differ in area by less than this factor.
-    const SAME_AREA: f32 = 1.5;
-    let area = reject.outline.area();
-    match rivals {
-        [] if !gate.is_debris(reject.gate) => reject.reject.unwrap_or(Reason::Doubtful),
-        [] => reject
-            .reject
-            .filter(|reason| matches!(reason, Reason::TooSmall | Reason::TooLarge))
-            .unwrap_or(Reason::Debris),
-        [grain] if area * SAME_AREA < grain.area() => Reason::Fragment,
-        [grain] if area < SAME_AREA * grain.area() => Reason::Duplicate,
-        _ => Reason::Clump,
-    }
+    overlap_reason(&reject.outline, rivals).unwrap_or_else(|| {
+        if gate.is_debris(reject.gate) {
+            reject.reject.filter(|it| matches!(it, Reason::TooSmall | Reason::TooLarge)).unwrap_or(Reason::Debris)
+        } else {
+            reject.reject.unwrap_or(Reason::Doubtful)
+        }
+    })
 }

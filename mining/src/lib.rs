@@ -9,6 +9,7 @@
 
 mod blocks;
 mod candidate;
+mod count;
 mod decide;
 mod error;
 mod examine;
@@ -17,6 +18,8 @@ mod filters;
 mod geometry;
 mod lessons;
 mod miner;
+mod naming;
+mod packed;
 mod picture;
 mod ridge;
 mod search;
@@ -27,9 +30,15 @@ mod vector;
 mod walls;
 
 pub use candidate::{Candidate, Reason};
+pub use count::{CountEffort, CountJob, Counted, Found, Unlike, count};
 pub use error::{Error, ExemplarProblem};
 pub use exemplar::Exemplar;
 pub use filters::{EMBEDDING_RECIPE, EMBEDDING_WIDTH, crop_area};
 pub use geometry::{Bounds, Measures, Outline, Point};
 pub use miner::{Effort, Mined, Thresholds, mine};
+pub use naming::{
+    Classifier, DEBRIS, Example, FoldKind, LOOK_RECIPE, Labelled, Name, SizeUnit, Specimen, TaxonValidation,
+    Validation, learn,
+};
 pub use timing::Stage;
+pub use vector::spread;

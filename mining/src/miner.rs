@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::sync::Arc;
 use std::time::Duration;
 
 use exine_hw::{Input, Slide};
@@ -10,7 +9,7 @@ use exine_models::Models;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::blocks::{self, Block};
+use crate::blocks::{self, Block, OpenFrames};
 use crate::decide::decide;
 use crate::examine::{Examined, Examiner};
 use crate::exemplar::Sought;
@@ -18,9 +17,10 @@ use crate::filters::{Reference, shape};
 use crate::geometry::{Neighbours, Outline};
 use crate::lessons::Lessons;
 use crate::search::{self, Consensus, Peak, Search, Stop};
+use crate::segment::Cue;
 use crate::spool::{Pooling, Spool};
 use crate::timing::{Stage, Stopwatch};
-use crate::{Candidate, Error, Exemplar, segment};
+use crate::{Candidate, EMBEDDING_WIDTH, Error, Exemplar, segment};
 
 /// Until this many peaks have been outlined, none is passed over.
 const FIRST_LESSON: usize = 400;
@@ -69,7 +69,7 @@ pub struct Thresholds {
 impl Mined {
     /// A unit vector of [`crate::EMBEDDING_WIDTH`] values, made as [`crate::EMBEDDING_RECIPE`] says.
     pub fn embedding(&self, candidate: &Candidate) -> Result<Vec<f32>, Error> {
-        Ok(self.spool.read(candidate.slot, Pooling::Mean)?)
+        Ok(self.spool.read(Pooling::Mean.row(candidate.slot))?)
     }
 }
 
@@ -95,9 +95,9 @@ pub fn mine(
         lessons: Lessons::new(&reference, sought),
         stop: Stop::default(),
         next_lesson: FIRST_LESSON,
-        frames: BTreeMap::new(),
+        frames: OpenFrames::default(),
         candidates: Vec::new(),
-        spool: Spool(scratch),
+        spool: Spool::new(scratch, EMBEDDING_WIDTH),
         scanned_areas: vec![0.0; input.frames().len()],
         effort: Effort::default(),
     };
@@ -106,7 +106,7 @@ pub fn mine(
     let total = waves.iter().map(Vec::len).sum::<usize>() as f32;
     for wave in &waves {
         let before = run.effort.blocks as f32;
-        run.open_frames(input, wave)?;
+        stopwatch.time(Stage::Screen, || run.frames.open(input, wave))?;
         let peaks = run.search(wave)?;
         run.outline(peaks, &|share| progress((before + share * wave.len() as f32) / total))?;
     }
@@ -131,8 +131,7 @@ struct Run<'a> {
     stop: Stop,
     /// The count of outlined peaks at which `stop` is next learnt.
     next_lesson: usize,
-    /// Those of the current wave.
-    frames: BTreeMap<usize, Arc<dyn Slide>>,
+    frames: OpenFrames,
     candidates: Vec<Candidate>,
     spool: Spool,
     scanned_areas: Vec<f64>,
@@ -140,19 +139,9 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn open_frames(&mut self, input: &Input, wave: &[Block]) -> Result<(), Error> {
-        let mut needed: Vec<usize> = wave.iter().map(|block| block.frame).collect();
-        needed.dedup();
-        self.frames.retain(|frame, _| needed.contains(frame));
-        needed.retain(|frame| !self.frames.contains_key(frame));
-        let open = |frame| Ok((frame, self.search.stopwatch.time(Stage::Screen, || input.open_frame(frame))?));
-        self.frames.extend(needed.into_par_iter().map(open).collect::<Result<Vec<_>, Error>>()?);
-        Ok(())
-    }
-
     /// The wave's peaks, best first.
     fn search(&mut self, wave: &[Block]) -> Result<Vec<Peak>, Error> {
-        let blocks = wave.par_iter().map(|&block| self.search.block(&*self.frames[&block.frame], block, &self.stop));
+        let blocks = wave.par_iter().map(|&block| self.search.block(self.frames.get(block.frame), block, &self.stop));
         let mut peaks = Vec::new();
         for (block, searched) in wave.iter().zip(blocks.collect::<Result<Vec<_>, _>>()?) {
             self.scanned_areas[block.frame] += searched.scanned_area;
@@ -213,18 +202,19 @@ impl Run<'_> {
     }
 
     fn examine(&mut self, round: Vec<Peak>) -> Result<Vec<Examined>, Error> {
-        let examine = |(cell, peaks): (_, Vec<&Peak>)| {
+        let examine = |peaks: Vec<&Peak>| {
             let placed: Vec<(&dyn Slide, _)> =
-                peaks.into_iter().map(|peak| (&*self.frames[&peak.frame], peak)).collect();
-            self.examiner.examine(cell, &placed)
+                peaks.into_iter().map(|peak| (self.frames.get(peak.frame), peak)).collect();
+            self.examiner.examine(&placed)
         };
-        let mosaics = segment::mosaics(&round, self.search.sought).into_par_iter().with_max_len(1).map(examine);
+        let mosaics = segment::mosaics(&round, |peak| Cue::of_peak(peak, self.search.sought).cell);
+        let mosaics = mosaics.into_par_iter().with_max_len(1).map(examine);
         let mut examined: Vec<_> = mosaics.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
         self.effort.outlined += round.len();
         for Examined { candidate, embedding, mean_embedding, .. } in &mut examined {
             candidate.slot = self.candidates.len();
-            self.spool.write(candidate.slot, Pooling::Attention, embedding)?;
-            self.spool.write(candidate.slot, Pooling::Mean, &std::mem::take(mean_embedding))?;
+            self.spool.write(Pooling::Attention.row(candidate.slot), embedding)?;
+            self.spool.write(Pooling::Mean.row(candidate.slot), &std::mem::take(mean_embedding))?;
             self.candidates.push(candidate.clone());
         }
         Ok(examined)

@@ -4,7 +4,7 @@ use exine_hw::{Area, Slide};
 use image::{Rgb, RgbImage};
 
 use crate::Error;
-use crate::geometry::{Bounds, Placement, Point};
+use crate::geometry::{Bounds, Outline, Placement, Point};
 
 pub(crate) type Colour = [u8; 3];
 
@@ -26,8 +26,16 @@ impl Picture {
         Ok(Self { pixels: region.pixels, placement: Placement::showing(area, side), scanned: region.scanned })
     }
 
-    /// Whether a point of the frame is known to lie beyond what was scanned.
-    pub fn is_unscanned(&self, point: Point) -> bool {
+    /// Whether the edge of what was scanned cuts the object, whose outline is in the frame's pixels.
+    pub fn cuts(&self, outline: &Outline) -> bool {
+        /// SAM rounds off the corners of a cut grain, and stops this share of the radius short of the cut.
+        const SLACK: f32 = 0.08;
+        let centre = outline.centre();
+        let beyond = |at: Point| Point::new(at.x + SLACK * (at.x - centre.x), at.y + SLACK * (at.y - centre.y));
+        outline.vertices().any(|vertex| self.is_unscanned(beyond(vertex)))
+    }
+
+    fn is_unscanned(&self, point: Point) -> bool {
         let (Point { x, y }, side) = (self.placement.to_picture(point), self.pixels.width() as usize);
         let cell = |position: f32| (position as usize).min(side - 1);
         self.scanned.as_ref().is_some_and(|scanned| !scanned[cell(y) * side + cell(x)])

@@ -1,4 +1,6 @@
-//! Weighted ridge regression, the learner behind both the gate and the stopping point.
+//! Weighted ridge regression, the learner behind the gates, the stopping point and the triage.
+
+use serde::{Deserialize, Serialize};
 
 use crate::vector::{add_scaled, dot, weighted_sum};
 
@@ -14,7 +16,7 @@ pub(crate) fn class<'a>(members: Vec<&'a [f32]>, target: f32, weight: f32) -> im
     members.into_iter().map(move |features| Example { features, target, weight })
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Ridge {
     slope: Vec<f32>,
     intercept: f32,

@@ -4,13 +4,9 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
 
-use half::f16;
+use crate::packed::Packed;
 
-use crate::EMBEDDING_WIDTH;
-
-const BYTES: usize = EMBEDDING_WIDTH * size_of::<f16>();
-
-/// An object's two embeddings.
+/// A mined object's two embeddings.
 #[derive(Clone, Copy)]
 pub(crate) enum Pooling {
     /// Weighted by the exemplar's attention, for the filters.
@@ -19,21 +15,30 @@ pub(crate) enum Pooling {
     Mean,
 }
 
-pub(crate) struct Spool(pub File);
-
-impl Spool {
-    pub fn write(&self, slot: usize, pooling: Pooling, embedding: &[f32]) -> io::Result<()> {
-        let bytes: Vec<u8> = embedding.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect();
-        self.0.write_all_at(&bytes, offset(slot, pooling))
-    }
-
-    pub fn read(&self, slot: usize, pooling: Pooling) -> io::Result<Vec<f32>> {
-        let mut bytes = [0; BYTES];
-        self.0.read_exact_at(&mut bytes, offset(slot, pooling))?;
-        Ok(bytes.as_chunks().0.iter().map(|&value| f16::from_le_bytes(value).to_f32()).collect())
+impl Pooling {
+    pub fn row(self, slot: usize) -> usize {
+        2 * slot + self as usize
     }
 }
 
-fn offset(slot: usize, pooling: Pooling) -> u64 {
-    (2 * slot + pooling as usize) as u64 * BYTES as u64
+/// Rows of one width.
+pub(crate) struct Spool {
+    file: File,
+    row_bytes: usize,
+}
+
+impl Spool {
+    pub fn new(file: File, width: usize) -> Self {
+        Self { file, row_bytes: width * Packed::BYTES_A_VALUE }
+    }
+
+    pub fn write(&self, row: usize, embedding: &[f32]) -> io::Result<()> {
+        self.file.write_all_at(&Packed::new(embedding).0, row as u64 * self.row_bytes as u64)
+    }
+
+    pub fn read(&self, row: usize) -> io::Result<Vec<f32>> {
+        let mut packed = Packed(vec![0; self.row_bytes]);
+        self.file.read_exact_at(&mut packed.0, row as u64 * self.row_bytes as u64)?;
+        Ok(packed.unpack())
+    }
 }

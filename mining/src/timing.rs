@@ -12,6 +12,7 @@ pub enum Stage {
     Views,
     Screen,
     Search,
+    Glance,
     Outline,
     Embed,
     Decide,

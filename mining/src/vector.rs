@@ -46,6 +46,12 @@ pub(crate) fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> Opt
     Some(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
 }
 
+/// At most `most` of `items`, evenly spaced and in order.
+pub fn spread<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
+    let count = items.len().min(most);
+    (0..count).map(move |nth| &items[nth * items.len() / count])
+}
+
 pub(crate) fn maximum(values: impl IntoIterator<Item = f32>) -> f32 {
     values.into_iter().fold(f32::NEG_INFINITY, f32::max)
 }

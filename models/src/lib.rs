@@ -30,4 +30,4 @@ pub use models::{Description, Models, NetworkDescription};
 pub use options::{ModelOptions, Precision, SamSize};
 pub use runtime::disable_telemetry;
 pub use sam::{Masks, Point, PointKind, Prompt, Sam, SamEmbedding};
-pub use store::{Store, StoreOptions};
+pub use store::{Store, StoreOptions, sha256};

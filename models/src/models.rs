@@ -29,6 +29,13 @@ pub struct NetworkDescription {
     pub precision: Precision,
 }
 
+impl NetworkDescription {
+    /// Of the embeddings that this network gives by `recipe`. Those with different ids cannot be compared.
+    pub fn embedding_id(&self, recipe: &str) -> String {
+        format!("{}@{}-{}-{recipe}", self.repo, &self.sha256[..12], self.precision)
+    }
+}
+
 impl Models {
     /// Fetches whatever the store lacks and loads the runtime. Each graph is loaded, or built, on its first call.
     pub fn load(store: &Store, options: ModelOptions) -> Result<Self> {

@@ -1,7 +1,9 @@
 //! The command line.
 
+mod classify;
 mod demo;
 mod fetch;
+mod learn;
 mod mine;
 
 use clap::{Parser, Subcommand};
@@ -20,6 +22,8 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Mine(mine::Args),
+    Learn(learn::Args),
+    Classify(classify::Args),
     Demo(demo::Args),
     Fetch(fetch::Args),
 }
@@ -28,6 +32,8 @@ impl Cli {
     pub fn run(self) -> anyhow::Result<()> {
         match self.command {
             Command::Mine(args) => mine::run(args),
+            Command::Learn(args) => learn::run(args),
+            Command::Classify(args) => classify::run(args),
             Command::Demo(args) => demo::run(args),
             Command::Fetch(args) => fetch::run(args),
         }

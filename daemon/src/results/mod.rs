@@ -16,7 +16,7 @@ use anyhow::Context;
 use exine_hw::{Input, MicronsPerPixel};
 use exine_mining::{Candidate, EMBEDDING_WIDTH, Exemplar, Mined};
 use npyz::WriterBuilder;
-pub use staging::Staging;
+pub use staging::{Layout, Staging};
 pub use summary::Summary;
 
 use crate::job::MineJob;

@@ -18,7 +18,17 @@ const PARTIAL: &str = "partial";
 const READY: &str = "ready";
 const REPLACED: &str = "replaced";
 
+/// What a kind of result consists of.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    /// Every name that it may have. The last one says by its presence that the rest is whole.
+    pub entries: &'static [&'static str],
+    /// Something in a folder that a new result would replace, and that no earlier result put there.
+    pub foreign_entry: fn(&Path) -> Option<PathBuf>,
+}
+
 pub struct Staging {
+    entries: &'static [&'static str],
     out: PathBuf,
     partial: PathBuf,
     /// The folders that were made for this run, deepest first.
@@ -27,8 +37,12 @@ pub struct Staging {
 }
 
 impl Staging {
-    /// `sources` are the run's own input files, which it must not replace.
+    /// For the result of a slide. `sources` are the run's own input files, which it must not replace.
     pub fn begin(out: &Path, sources: &[&Path]) -> Result<Self, BadInput> {
+        Self::begin_as(Layout { entries: &ENTRIES, foreign_entry }, out, sources)
+    }
+
+    pub fn begin_as(layout: Layout, out: &Path, sources: &[&Path]) -> Result<Self, BadInput> {
         let unwritable = |error: io::Error| BadInput::at(out, format!("cannot write a result here: {error}"));
         let missing = out.ancestors().take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists());
         let (made, work) = (missing.map(Path::to_owned).collect(), out.join(WORK));
@@ -43,17 +57,17 @@ impl Staging {
         if lock.metadata().map_err(unwritable)?.nlink() == 0 {
             return Err(busy());
         }
-        let staging = Self { out: out.to_owned(), partial: work.join(PARTIAL), made, lock };
+        let staging = Self { entries: layout.entries, out: out.to_owned(), partial: work.join(PARTIAL), made, lock };
 
         // A run that was killed leaves a result that is whole, which is moved in, or a part of one, which is dropped.
         staging.move_in().and_then(|()| remove(&staging.partial)).map_err(unwritable)?;
-        if let Some(foreign) = foreign_entry(out) {
+        if let Some(foreign) = (layout.foreign_entry)(out) {
             return Err(BadInput::at(
                 &foreign,
                 "not part of an Exine result, and would be lost; move it, or choose another --out",
             ));
         }
-        let entries: Vec<_> = ENTRIES.iter().filter_map(|name| out.join(name).canonicalize().ok()).collect();
+        let entries: Vec<_> = layout.entries.iter().filter_map(|name| out.join(name).canonicalize().ok()).collect();
         let is_replaced = |source: &&&Path| {
             source.canonicalize().is_ok_and(|source| entries.iter().any(|entry| source.starts_with(entry)))
         };
@@ -88,14 +102,18 @@ impl Staging {
         if exists(&ready) {
             if !exists(&replaced) {
                 fs::create_dir_all(&retiring)?;
-                if let Err(error) = move_entries(ENTRIES.iter().rev(), &self.out, &retiring) {
+                if let Err(error) = move_entries(self.entries.iter().rev(), &self.out, &retiring) {
                     // The earlier result cannot be moved, so it stays, whole.
-                    move_entries(ENTRIES.iter().filter(|name| !exists(&self.out.join(name))), &retiring, &self.out)?;
+                    move_entries(
+                        self.entries.iter().filter(|name| !exists(&self.out.join(name))),
+                        &retiring,
+                        &self.out,
+                    )?;
                     return remove(&ready).and(remove(&retiring)).and(Err(error));
                 }
                 fs::rename(&retiring, &replaced)?;
             }
-            move_entries(ENTRIES.iter(), &ready, &self.out)?;
+            move_entries(self.entries.iter(), &ready, &self.out)?;
             fs::remove_dir(&ready)?;
         }
         remove(&replaced)
@@ -121,7 +139,6 @@ fn move_entries<'a>(names: impl Iterator<Item = &'a &'a str>, from: &Path, to: &
     present.try_for_each(|name| fs::rename(from.join(name), to.join(name)).map_err(|error| named(name, error)))
 }
 
-/// Something that a new result would replace, and that no earlier result put there.
 fn foreign_entry(out: &Path) -> Option<PathBuf> {
     let Some(frame_files) = Summary::frame_files(&out.join(SUMMARY)) else {
         return ENTRIES.iter().map(|name| out.join(name)).find(|path| exists(path));

@@ -49,7 +49,7 @@ impl Exemplar {
         if contrast(&picture.pixels, ground, 0.98, |point| cropped.contains(point)) < LEAST_CONTRAST {
             return Err(refuse(ExemplarProblem::Blank));
         }
-        let outline = segment::outline_exemplar(sam, &picture.pixels, cropped)?;
+        let outline = segment::outline_crops(sam, &[(&picture.pixels, cropped)])?.pop().flatten();
         let outline = outline.ok_or_else(|| refuse(ExemplarProblem::NoGrain))?;
         let contrast = contrast(&picture.pixels, ground, 0.8, |point| outline.contains(point));
         if contrast < LEAST_CONTRAST || wall(&picture.pixels, &outline, cropped) < LEAST_WALL {
@@ -140,7 +140,7 @@ impl Sought {
 }
 
 /// The crop with its ground colour, which also replaces anything transparent. `None` if its middle is.
-fn on_ground(crop: &Region) -> Option<(RgbImage, Colour)> {
+pub(crate) fn on_ground(crop: &Region) -> Option<(RgbImage, Colour)> {
     /// Stands in for the glass behind a grain that was cut out along its wall.
     const CLEAR_GLASS: Colour = [235; 3];
     let (width, height) = crop.pixels.dimensions();

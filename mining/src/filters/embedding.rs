@@ -80,7 +80,8 @@ impl Attention {
     }
 }
 
-fn coverage(outline: &Outline) -> Vec<(usize, f32)> {
+/// The tokens that an outline covers, with the share of each.
+pub(crate) fn coverage(outline: &Outline) -> Vec<(usize, f32)> {
     const SAMPLES: usize = 3;
     let across = (CROP_PX / Dino::PATCH) as usize;
     let share = |token: Point| {

@@ -1,9 +1,22 @@
 //! Overlap suppression, by outlines: the boxes of touching grains overlap, but their outlines do not.
 
+use crate::Reason;
 use crate::geometry::{Neighbours, Outline};
 
 /// Two outlines are of one object when they share this much of the smaller one.
 const MOST_SHARED: f32 = 0.5;
+
+/// What an outline is to the grains that it overlaps, if there are any.
+pub(crate) fn overlap_reason(outline: &Outline, grains: &[&Outline]) -> Option<Reason> {
+    /// Outlines of one object differ in area by less than this factor.
+    const SAME_AREA: f32 = 1.5;
+    match grains {
+        [] => None,
+        [grain] if outline.area() * SAME_AREA < grain.area() => Some(Reason::Fragment),
+        [grain] if outline.area() < SAME_AREA * grain.area() => Some(Reason::Duplicate),
+        _ => Some(Reason::Clump),
+    }
+}
 
 /// Outlines that stand, no two of them of one object.
 pub(crate) struct Standing<'a>(Neighbours<&'a Outline>);

@@ -29,6 +29,12 @@ impl Outline {
         Self { centre, radii: std::array::from_fn(|ray| radius(angle_of(ray))) }
     }
 
+    /// The ellipse that spans `fill` of each side of `bounds`.
+    pub(crate) fn oval(bounds: Bounds, fill: f32) -> Self {
+        let radius = |angle: f32| 0.5 * fill / (angle.cos() / bounds.width()).hypot(angle.sin() / bounds.height());
+        Self::from_radii(bounds.centre(), radius)
+    }
+
     pub fn centre(&self) -> Point {
         self.centre
     }
@@ -51,6 +57,12 @@ impl Outline {
     pub(crate) fn reach_of(&self, point: Point) -> f32 {
         let (dx, dy) = (point.x - self.centre.x, point.y - self.centre.y);
         dx.hypot(dy) / self.radius(dy.atan2(dx)).max(f32::EPSILON)
+    }
+
+    /// How far outside `point` lies, along its ray. Negative inside.
+    pub(crate) fn distance_beyond(&self, point: Point) -> f32 {
+        let (dx, dy) = (point.x - self.centre.x, point.y - self.centre.y);
+        (dx * dx + dy * dy).sqrt() - self.radius(dy.atan2(dx))
     }
 
     pub(crate) fn contains(&self, point: Point) -> bool {

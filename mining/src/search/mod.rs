@@ -90,13 +90,8 @@ impl Search<'_> {
     fn screen(&self, slide: &dyn Slide, block: Block, stop: &Stop) -> Result<(Vec<OpenWindow>, f64), Error> {
         let Sought { diameter, smallest, contrast, .. } = self.sought;
         let step = screen_step(slide.info(), diameter);
-        let whole = Bounds::of_size(slide.info().width as f32, slide.info().height as f32);
-        let margin = (MARGIN_DIAMETERS * diameter / step).ceil() * step;
-        let seen = block.area.grown(margin).intersection(whole).unwrap_or(block.area);
-        let [width, height] = [seen.width(), seen.height()].map(|length| (length / step).round().max(1.0) as u32);
-        let placement = Placement { origin: Point::new(seen.x0, seen.y0), step };
-        let area = placement.bounds_to_frame(Bounds::of_size(width as f32, height as f32));
-        let region = slide.read(area.into(), width, height)?;
+        let (region, placement) = block.read(slide, step, MARGIN_DIAMETERS * diameter)?;
+        let (width, height) = region.pixels.dimensions();
         let scanned_share = region.scanned.as_ref().map_or(1.0, |scanned| {
             let cells = Point::grid(width as usize, height as usize).zip(scanned);
             let owned = cells.filter(|(cell, _)| block.area.contains(placement.to_frame(*cell)));

@@ -8,6 +8,10 @@ use ring::digest::{Context, SHA256};
 
 use crate::{Error, Result};
 
+pub fn sha256(bytes: &[u8]) -> String {
+    of_reader(bytes).expect("memory can be read")
+}
+
 pub fn of_file(path: &Path) -> io::Result<String> {
     of_reader(BufReader::with_capacity(1 << 18, File::open(path)?))
 }

@@ -10,6 +10,7 @@ mod pins;
 mod tests;
 mod wheel;
 
+pub use checksum::sha256;
 use std::env;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};

@@ -1,0 +1,107 @@
+//! The last phase: one outline for each grain, and the names that need the whole slide.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Found;
+use super::verdict::Verdict;
+use crate::Error;
+use crate::filters::overlap::{Standing, overlap_reason};
+use crate::naming::{Classifier, Company};
+use crate::picture::Colour;
+use crate::spool::Spool;
+use crate::vector::{maximum, quantile};
+
+/// A sign that the model is out of its depth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unlike {
+    MostlyUnknown,
+    OtherLook,
+    OtherGround,
+    OtherPixelSize,
+}
+
+impl std::fmt::Display for Unlike {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::MostlyUnknown => "most of its pollen is of no taxon that the model knows",
+            Self::OtherLook => {
+                "its grains look unlike those that the model learnt from, as with another stain or scanner"
+            }
+            Self::OtherGround => "its background has another colour than any that the model learnt from",
+            Self::OtherPixelSize => "its pixel size is far from any that the model learnt from",
+        })
+    }
+}
+
+/// Sorts the verdicts best first, and rejects each grain that overlaps a better one.
+pub(super) fn drop_overlaps(verdicts: &mut [Verdict], reach: f32) {
+    verdicts.sort_by(|a, b| b.candidate.score.total_cmp(&a.candidate.score));
+    let mut standing = Standing::new(reach);
+    let candidates = || verdicts.iter().map(|verdict| &verdict.candidate);
+    let stands: Vec<_> = candidates().map(|it| it.reject.is_none() && standing.offer(it.frame, &it.outline)).collect();
+    let reasons = candidates().zip(stands).map(|(it, stands)| {
+        if stands { None } else { overlap_reason(&it.outline, &standing.rivals(it.frame, &it.outline)).or(it.reject) }
+    });
+    let reasons: Vec<_> = reasons.collect();
+    verdicts.iter_mut().zip(reasons).for_each(|(verdict, reason)| verdict.candidate.reject = reason);
+}
+
+pub(super) fn name(
+    grains: &[Verdict],
+    places: &Spool,
+    classifier: &Classifier,
+    lineages: &[Vec<String>],
+) -> Result<Vec<Found>, Error> {
+    const BATCH: usize = 256;
+    let guest =
+        |grain: &Verdict| Ok((places.read(grain.candidate.slot)?, grain.judgement.taxon, grain.judgement.strangeness));
+    let leanings: Vec<_> = grains.iter().map(|grain| grain.judgement.taxon).collect();
+    let founders = Company::founders(&leanings).into_iter().map(|nth| guest(&grains[nth]));
+    let company = Company::new(&founders.collect::<Result<Vec<_>, Error>>()?, classifier.taxa().len());
+    let batch = |grains: &[Verdict]| {
+        let in_company = company.strangeness(&grains.iter().map(guest).collect::<Result<Vec<_>, Error>>()?);
+        let found = |(grain, in_company): (&Verdict, f32)| Found {
+            candidate: grain.candidate.clone(),
+            name: classifier.name(&grain.judgement, in_company, lineages),
+        };
+        Ok(grains.iter().zip(in_company).map(found).collect::<Vec<_>>())
+    };
+    Ok(grains.par_chunks(BATCH).map(batch).collect::<Result<Vec<_>, Error>>()?.concat())
+}
+
+/// `ground` is the slide's usual one.
+pub(super) fn unlike(
+    grains: &[Verdict],
+    found: &[Found],
+    ground: Option<Colour>,
+    um_per_px: f32,
+    classifier: &Classifier,
+) -> Vec<Unlike> {
+    /// Fewer grains than this may all be odd by chance.
+    const LEAST_GRAINS: usize = 3;
+    /// In multiples of a held-out grain's squared distance from its taxon.
+    const MOST_REMOTENESS: f32 = 2.0;
+    /// Between the channels' shares of the light. A lamp's brightness does not count, since it is divided out.
+    const MOST_TINT: f32 = 0.1;
+    const MOST_SCALE: f32 = 1.6;
+    let unknown = found.iter().filter(|grain| grain.name.taxon.is_none()).count();
+    let remoteness = quantile(grains.iter().filter_map(|grain| grain.judgement.remoteness), 0.5);
+    let tint = |a: Colour, b: Colour| {
+        let ratios = [0, 1, 2].map(|channel| ((f32::from(a[channel]) + 1.0) / (f32::from(b[channel]) + 1.0)).ln());
+        maximum(ratios) + maximum(ratios.map(|ratio| -ratio))
+    };
+    let is_far = |known: &f32| (known / um_per_px).ln().abs() > MOST_SCALE.ln();
+    tracing::debug!("the median grain is {remoteness:?} times as far from its taxon as is usual");
+    let signs = [
+        (Unlike::MostlyUnknown, found.len() >= LEAST_GRAINS && 2 * unknown > found.len()),
+        (Unlike::OtherLook, found.len() >= LEAST_GRAINS && remoteness.is_some_and(|it| it > MOST_REMOTENESS)),
+        (
+            Unlike::OtherGround,
+            ground.is_some_and(|own| classifier.grounds.iter().all(|&known| tint(own, known) > MOST_TINT)),
+        ),
+        (Unlike::OtherPixelSize, !classifier.pixel_sizes.is_empty() && classifier.pixel_sizes.iter().all(is_far)),
+    ];
+    signs.into_iter().filter_map(|(sign, is_shown)| is_shown.then_some(sign)).collect()
+}

@@ -1,0 +1,125 @@
+//! A close look at a batch of places: an outline for each, and what the model makes of it.
+
+use exine_hw::Slide;
+use exine_models::Models;
+
+use super::proposal::Proposal;
+use crate::filters::{CROP_PX, crop_area};
+use crate::naming::{self, Classifier, Judgement, Specimen};
+use crate::picture::Picture;
+use crate::timing::{Stage, Stopwatch};
+use crate::vector::add_scaled;
+use crate::{Candidate, Error, Reason, segment};
+
+/// In µm, of the circle with the outline's area: 10 and 140, with room for shrinking, swelling and the outline's error.
+const DIAMETERS: (f32, f32) = (8.5, 165.0);
+/// The least score as pollen of a grain that is plainly of a known taxon, and of one that is plainly of none.
+const LEAST_POLLEN: (f32, f32) = (0.4, 0.58);
+/// A reject that scores up to this much less is doubtful.
+const DOUBT: f32 = 0.1;
+/// No grain is less solid or longer than this. Two touching discs fill 0.88 of their hull, and a pine's grain 0.9.
+const LEAST_SOLIDITY: f32 = 0.8;
+const MOST_ELONGATION: f32 = 2.8;
+
+pub(super) struct Verdict {
+    pub candidate: Candidate,
+    pub judgement: Judgement,
+}
+
+impl Verdict {
+    /// A grain that is plainly of a known taxon, so that nothing else needs outlining there.
+    pub fn is_plain(&self) -> bool {
+        self.candidate.reject.is_none() && is_plain_grain(&self.judgement)
+    }
+}
+
+pub(super) struct Inspector<'a> {
+    pub models: &'a Models,
+    pub classifier: &'a Classifier,
+    pub um_per_px: f32,
+    pub stopwatch: &'a Stopwatch,
+}
+
+impl Inspector<'_> {
+    /// Each place's verdict and its place in the whitened space, unless SAM sees nothing there.
+    pub fn inspect(&self, places: &[(&dyn Slide, Proposal)]) -> Result<Vec<Option<(Verdict, Vec<f32>)>>, Error> {
+        let cues: Vec<_> = places.iter().map(|(slide, proposal)| (*slide, proposal.cue())).collect();
+        let guesses = self.stopwatch.time(Stage::Outline, || segment::outline_cues(self.models.sam(), &cues))?;
+        self.stopwatch.time(Stage::Embed, || {
+            let (mut candidates, mut specimens, mut outlined) = (Vec::new(), Vec::new(), Vec::new());
+            for (&(slide, proposal), guess) in places.iter().zip(guesses) {
+                let guess = guess.filter(|guess| guess.outline.diameter() * self.um_per_px >= DIAMETERS.0);
+                outlined.push(guess.is_some());
+                let Some(guess) = guess else { continue };
+                let picture = Picture::cut(slide, crop_area(&guess.outline), CROP_PX, proposal.ground)?;
+                let at_edge = picture.cuts(&guess.outline);
+                specimens.push(Specimen::new(picture, &guess.outline, proposal.ground));
+                let reject = self.objection(&guess);
+                candidates.push(Candidate { at_edge, reject, ..Candidate::new(proposal.frame, guess) });
+            }
+            let judged = self.judge(&specimens, &candidates)?;
+            let mut verdicts =
+                candidates.into_iter().zip(judged).map(|(candidate, (it, place))| (verdict(candidate, it), place));
+            Ok(outlined.into_iter().map(|is_outlined| if is_outlined { verdicts.next() } else { None }).collect())
+        })
+    }
+
+    /// From one pair of views, and from a second where the first leaves doubt.
+    fn judge(&self, specimens: &[Specimen], candidates: &[Candidate]) -> Result<Vec<(Judgement, Vec<f32>)>, Error> {
+        let look =
+            |nth: usize, pair: usize| Ok(naming::looks(&specimens[nth], pair..pair + 1, self.models.dino())?.remove(0));
+        let size = |nth: usize| (!candidates[nth].at_edge).then_some(specimens[nth].diameter * self.um_per_px);
+        let all = 0..specimens.len();
+        let looks = all.clone().map(|nth| look(nth, 0)).collect::<Result<Vec<_>, Error>>()?;
+        let mut judged = self.classifier.judge_measured(&looks, &all.clone().map(size).collect::<Vec<_>>());
+
+        let is_open = |nth: &usize| {
+            let judgement = &judged[*nth].0;
+            candidates[*nth].reject.is_none()
+                && judgement.pollen > least_pollen(judgement) - DOUBT
+                && !is_plain_grain(judgement)
+        };
+        let open: Vec<usize> = all.filter(is_open).collect();
+        let closer = |&nth: &usize| {
+            let mut mean: Vec<f32> = look(nth, 1)?.iter().map(|value| value / 2.0).collect();
+            add_scaled(&mut mean, 0.5, &looks[nth]);
+            Ok(mean)
+        };
+        let closer = open.iter().map(closer).collect::<Result<Vec<_>, Error>>()?;
+        let again = self.classifier.judge_measured(&closer, &open.iter().map(|&nth| size(nth)).collect::<Vec<_>>());
+        open.into_iter().zip(again).for_each(|(nth, again)| judged[nth] = again);
+        Ok(judged)
+    }
+
+    fn objection(&self, guess: &segment::Guess) -> Option<Reason> {
+        let outline = &guess.outline;
+        if guess.is_cut || outline.diameter() * self.um_per_px > DIAMETERS.1 {
+            Some(Reason::TooLarge)
+        } else {
+            (outline.solidity() < LEAST_SOLIDITY || outline.elongation() > MOST_ELONGATION).then_some(Reason::Clump)
+        }
+    }
+}
+
+fn least_pollen(judgement: &Judgement) -> f32 {
+    LEAST_POLLEN.0 + (LEAST_POLLEN.1 - LEAST_POLLEN.0) * judgement.strangeness.clamp(0.0, 1.0)
+}
+
+fn is_plain_grain(judgement: &Judgement) -> bool {
+    judgement.pollen > 0.7 && judgement.strangeness < 0.45 && judgement.confidence() > 0.95
+}
+
+fn verdict(mut candidate: Candidate, judgement: Judgement) -> Verdict {
+    let margin = judgement.pollen - least_pollen(&judgement);
+    candidate.reject = match candidate.reject {
+        _ if margin < -DOUBT => Some(Reason::Debris),
+        None if margin < 0.0 => Some(Reason::Doubtful),
+        objection => objection,
+    };
+    (candidate.gate, candidate.similarity) = (judgement.pollen, (1.0 - judgement.strangeness).clamp(0.0, 1.0));
+    // Of two outlines at one place, the one that is more like pollen, like a known taxon and like a wall wins.
+    let merit = judgement.pollen.min(1.0) + 0.5 * candidate.similarity + 0.5 * candidate.wall
+        - 2.0 * (1.0 - candidate.outline.solidity());
+    candidate.score = (merit / 2.0).clamp(0.0, 1.0);
+    Verdict { candidate, judgement }
+}

@@ -1,0 +1,147 @@
+//! A learnt model, and its verdicts.
+
+use serde::{Deserialize, Serialize};
+
+use super::Example;
+use super::calibration::{Calibration, Taxa, likeliest};
+use super::company::{Company, Guest};
+use super::pollen_gate::PollenGate;
+use crate::packed::Packed;
+use crate::picture::Colour;
+
+/// The strangeness beyond which a grain is unknown: together with its company, and on its own.
+const UNKNOWN_FROM: (f32, f32) = (0.6, 1.25);
+/// The change of strangeness that multiplies the odds of an unknown taxon by e.
+const STRANGENESS_SCALE: f32 = 0.07;
+/// A name less likely than this gives way to a parent that is at least this likely.
+const SURE_ENOUGH: f32 = 0.7;
+
+/// A crop that scores less than this as pollen, and is unlike every taxon, is debris.
+const PLAIN_DEBRIS: f32 = 0.3;
+/// The name of what is not pollen.
+pub const DEBRIS: &str = "debris";
+
+#[derive(Serialize, Deserialize)]
+pub struct Classifier {
+    pub(super) names: Vec<String>,
+    pub(super) taxa: Taxa,
+    pub(super) calibration: Calibration,
+    pub(super) gate: PollenGate,
+    /// Of grains of every taxon.
+    pub(crate) glances: Vec<Packed>,
+    /// Of each slide that it learnt from.
+    pub(crate) grounds: Vec<Colour>,
+    /// In µm, of each slide that stated one.
+    pub(crate) pixel_sizes: Vec<f32>,
+}
+
+/// What a model makes of one object on its own.
+#[derive(Clone, Debug)]
+pub(crate) struct Judgement {
+    /// About 1 for pollen and 0 for debris.
+    pub pollen: f32,
+    /// The likeliest taxon, and those that are likely at all.
+    pub taxon: usize,
+    probabilities: Vec<(usize, f32)>,
+    /// 0 for a typical grain of that taxon, and 1 for a typical grain of an unknown one.
+    pub strangeness: f32,
+    /// Its squared distance from that taxon, in multiples of the usual one, where that is known.
+    pub remoteness: Option<f32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Name {
+    /// One of the model's taxa, a parent of several, or for a crop [`DEBRIS`].
+    /// `None` is pollen of a taxon that the model does not know.
+    pub taxon: Option<String>,
+    pub probability: f32,
+}
+
+impl Judgement {
+    /// Of the likeliest taxon, if the grain is of a known one.
+    pub fn confidence(&self) -> f32 {
+        self.probabilities.iter().map(|(_, probability)| *probability).fold(0.0, f32::max)
+    }
+}
+
+impl Classifier {
+    pub fn taxa(&self) -> &[String] {
+        &self.names
+    }
+
+    /// Names crops, each with its pixel size in µm if it states one. `lineages` holds each taxon's ancestry, itself
+    /// first. Whether a crop is unknown depends a little on the others.
+    pub fn classify(&self, crops: &[(Example, Option<f32>)], lineages: &[Vec<String>]) -> Vec<Name> {
+        let looks: Vec<_> = crops.iter().map(|(example, _)| example.look()).collect();
+        let diameters: Vec<_> =
+            crops.iter().map(|(it, um_per_px)| self.taxa.unit.of(it.diameter, *um_per_px)).collect();
+        let (judgements, guests): (Vec<_>, Vec<Guest>) = (self.judge(&looks, &diameters).into_iter())
+            .map(|(judgement, place)| (judgement.clone(), (place, judgement.taxon, judgement.strangeness)))
+            .unzip();
+        let leanings: Vec<_> = judgements.iter().map(|judgement| judgement.taxon).collect();
+        let founders: Vec<_> = Company::founders(&leanings).into_iter().map(|nth| guests[nth].clone()).collect();
+        let in_company = Company::new(&founders, self.names.len()).strangeness(&guests);
+        let name = |(judgement, in_company): (&Judgement, f32)| {
+            if judgement.pollen < PLAIN_DEBRIS && judgement.strangeness > UNKNOWN_FROM.0 {
+                return Name { taxon: Some(DEBRIS.to_owned()), probability: (1.0 - judgement.pollen).min(1.0) };
+            }
+            self.name(judgement, in_company, lineages)
+        };
+        judgements.iter().zip(in_company).map(name).collect()
+    }
+
+    /// For objects on a slide, whose size in µm means nothing to a model that learnt sizes in pixels.
+    pub(crate) fn judge_measured(&self, looks: &[Vec<f32>], microns: &[Option<f32>]) -> Vec<(Judgement, Vec<f32>)> {
+        let is_usable = self.taxa.unit == super::SizeUnit::Microns;
+        self.judge(looks, &microns.iter().map(|size| size.filter(|_| is_usable)).collect::<Vec<_>>())
+    }
+
+    /// Each with the object's place in the whitened space.
+    fn judge(&self, looks: &[Vec<f32>], diameters: &[Option<f32>]) -> Vec<(Judgement, Vec<f32>)> {
+        const LIKELY_AT_ALL: f32 = 0.002;
+        let judge = |((look, diameter), place): ((&Vec<f32>, &Option<f32>), Vec<f32>)| {
+            let evidence = self.taxa.evidence(&place, *diameter);
+            let probabilities = self.calibration.probabilities(&evidence);
+            let (taxon, top) = likeliest(&probabilities);
+            let judgement = Judgement {
+                pollen: self.gate.score(look),
+                taxon,
+                probabilities: probabilities
+                    .into_iter()
+                    .enumerate()
+                    .filter(|(_, p)| *p >= LIKELY_AT_ALL * top)
+                    .collect(),
+                strangeness: self.calibration.strangeness(&self.taxa, &evidence, taxon),
+                remoteness: self.calibration.distances.map(|(usual, _)| evidence.distances[taxon] / usual),
+            };
+            (judgement, place)
+        };
+        looks.iter().zip(diameters).zip(self.taxa.discriminant.whiten(looks)).map(judge).collect()
+    }
+
+    /// The width of a place in the whitened space.
+    pub(crate) const PLACE_WIDTH: usize = super::discriminant::WIDTH;
+
+    pub(crate) fn name(&self, judgement: &Judgement, in_company: f32, lineages: &[Vec<String>]) -> Name {
+        let excess = (in_company - UNKNOWN_FROM.0).max(judgement.strangeness - UNKNOWN_FROM.1);
+        let known = 1.0 / (1.0 + (excess / STRANGENESS_SCALE).exp());
+        if excess > 0.0 {
+            return Name { taxon: None, probability: 1.0 - known };
+        }
+        let within = |ancestor: &String| -> f32 {
+            let kin = judgement.probabilities.iter().filter(|(taxon, _)| lineages[*taxon].contains(ancestor));
+            kin.map(|(_, probability)| probability).sum()
+        };
+        let parents = lineages[judgement.taxon].iter().map(|ancestor| (ancestor, within(ancestor)));
+        let parent = parents.filter(|_| judgement.confidence() < SURE_ENOUGH).find(|(_, sum)| *sum >= SURE_ENOUGH);
+        let (name, probability) = match parent {
+            // A parent that the model knows as a taxon too keeps the model's spelling.
+            Some((parent, sum)) => {
+                let own = lineages.iter().position(|lineage| lineage.first() == Some(parent));
+                (own.map_or(parent, |taxon| &self.names[taxon]), sum)
+            }
+            None => (&self.names[judgement.taxon], judgement.confidence()),
+        };
+        Name { taxon: Some(name.clone()), probability: (known * probability).min(1.0) }
+    }
+}

@@ -1,0 +1,153 @@
+//! Drawn examples that widen a model's idea of debris and of pollen beyond what its sources show.
+//!
+//! Reference slides are clean and of one stain. Without these, "pollen" would come to mean "pink", and debris unlike
+//! that of the reference slides would be counted. Every colour, size and focus here is random on both sides, so that
+//! only form is left to tell them apart.
+
+use std::f32::consts::TAU;
+
+use image::{Rgb, RgbImage, imageops};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::Specimen;
+use crate::filters::{CROP_PX, crop_area};
+use crate::geometry::{Outline, Placement, Point};
+use crate::picture::Colour;
+use crate::vector::bilinear_taps;
+
+pub(super) const COUNT: usize = 420;
+const SIDE: usize = CROP_PX as usize;
+const GROUND: Colour = [220; 3];
+
+/// Optical density in red, green and blue.
+type Density = [f32; 3];
+
+/// The same for the same `nth`.
+pub(super) fn debris(nth: usize) -> Specimen {
+    let rng = &mut ChaCha8Rng::seed_from_u64(nth as u64);
+    let (ragged, squash) = match nth % 7 {
+        0 | 1 => (rng.random_range(0.07..0.3), rng.random_range(0.45..1.0)),
+        2 => (0.0, 1.0),
+        _ => (rng.random_range(0.0..0.15), rng.random_range(0.45..1.0)),
+    };
+    let outline = lump(rng, ragged, squash);
+    let (tint, mottle, patches) = (tint(rng), Noise::new(rng, 3..40), Noise::new(rng, 5..16));
+    let (depth, grit) = (rng.random_range(0.02f32..1.1).powi(2) + 0.03, rng.random_range(0.05..0.9));
+    let (rim, turn) = (rng.random_range(-0.15..0.7), rng.random_range(0.0..TAU));
+    let (power, softness, shift) =
+        (rng.random_range(2.0..14.0), rng.random_range(5.0..16.0), rng.random_range(-1.0..1.0));
+    let cover = |beyond: f32, width: f32| (0.5 - beyond / width).clamp(0.0, 1.0);
+    let line = |distance: f32| (-(distance / 2.0).powi(2)).exp();
+
+    let density = |at: Point| {
+        let beyond = outline.distance_beyond(at);
+        let body = depth * (1.0 + grit * mottle.at(at));
+        let across = (at.x - outline.centre().x) * turn.cos() + (at.y - outline.centre().y) * turn.sin();
+        let (stained, grey) = match nth % 7 {
+            // A crumb of mineral or tissue, with a ragged edge.
+            0 | 1 => (body * cover(beyond, 2.0), rim * line(beyond + 1.0) * (1.0 + patches.at(at))),
+            // A bubble or a droplet.
+            2 => (0.0, (0.2 + 2.0 * depth) * outline.reach_of(at).min(1.0).powf(power) * cover(beyond, 2.0)),
+            // A smear, or something far out of focus.
+            3 => (body * cover(beyond + 6.0 * patches.at(at), 2.0 * softness), 0.0),
+            // A heap of specks.
+            4 => ((0.2 + body) * cover(beyond + 14.0 * patches.at(at), 3.0) * cover(-mottle.at(at), 0.5), 0.0),
+            // A stretch of a fibre, or the edge of something large.
+            5 if shift < 0.0 => {
+                (body * cover(across.abs() - 2.0 * softness, 2.0), rim * line(across.abs() - 2.0 * softness))
+            }
+            5 => (body * cover(across - 30.0 * shift, 2.0), rim * line(across - 30.0 * shift)),
+            // Uneven adhesive.
+            _ => (0.25 * depth * (patches.at(at) + grit * mottle.at(at)), 0.0),
+        };
+        tint.map(|tint| tint * stained + grey)
+    };
+    let mut densities: Vec<Density> = Point::grid(SIDE, SIDE).map(density).collect();
+    soil(&mut densities, rng);
+    Specimen { pixels: expose(&densities, GROUND, rng), diameter: outline.diameter(), outline, ground: GROUND }
+}
+
+/// The grain with its stain changed or washed out, and perhaps soiled and out of focus.
+pub(super) fn disguised(grain: &Specimen) -> Specimen {
+    let rng = &mut ChaCha8Rng::seed_from_u64(grain.pixels.iter().map(|&level| u64::from(level)).sum());
+    let grey = |pixel: &Rgb<u8>| {
+        let density = |channel: usize| (f32::from(grain.ground[channel]) + 1.0) / (f32::from(pixel[channel]) + 1.0);
+        (density(0) * density(1) * density(2)).ln() / 3.0
+    };
+    let greys: Vec<f32> = grain.pixels.pixels().map(grey).collect();
+    let inside: Vec<f32> =
+        Point::grid(SIDE, SIDE).map(|at| (-grain.outline.distance_beyond(at) / 3.0).clamp(0.0, 1.0)).collect();
+    let usual =
+        greys.iter().zip(&inside).map(|(grey, share)| grey * share).sum::<f32>() / inside.iter().sum::<f32>().max(1.0);
+    let (tint, stain, relief) = (tint(rng), rng.random_range(0.0f32..1.1).powi(2), rng.random_range(0.7..1.5));
+    let density = |(grey, share): (&f32, &f32)| {
+        tint.map(|tint| tint * stain * share + f32::midpoint(1.0, tint) * relief * (grey - 0.85 * usual * share))
+    };
+    let mut densities: Vec<Density> = greys.iter().zip(&inside).map(density).collect();
+    soil(&mut densities, rng);
+    Specimen { pixels: expose(&densities, grain.ground, rng), ..grain.clone() }
+}
+
+/// An outline that fills the picture as a real one fills its crop.
+fn lump(rng: &mut ChaCha8Rng, ragged: f32, squash: f32) -> Outline {
+    let turn = rng.random_range(0.0..TAU);
+    let waves: Vec<_> = (3..9).map(|lobes| (lobes as f32, rng.random::<f32>(), rng.random_range(0.0..TAU))).collect();
+    let outline = Outline::from_radii(Point::default(), |angle| {
+        let bumps: f32 =
+            waves.iter().map(|(lobes, depth, phase)| depth * 2.0 / lobes * (lobes * angle + phase).cos()).sum();
+        (1.0 + ragged * bumps) / (angle + turn).cos().hypot((angle + turn).sin() / squash)
+    });
+    outline.to_picture(Placement::showing(crop_area(&outline), CROP_PX))
+}
+
+/// Any hue, from grey to strong, with a mean of 1.
+fn tint(rng: &mut ChaCha8Rng) -> Density {
+    let (hue, strength) = (rng.random_range(0.0..TAU), rng.random_range(0.0..0.9));
+    [0.0, 1.0, 2.0].map(|channel| 1.0 + strength * (hue + channel * TAU / 3.0).cos())
+}
+
+/// Adds a few specks, or none.
+fn soil(densities: &mut [Density], rng: &mut ChaCha8Rng) {
+    for _ in 0..[0, 0, 1, 2, 4][rng.random_range(0..5)] {
+        let centre = Point::new(rng.random_range(0.0..SIDE as f32), rng.random_range(0.0..SIDE as f32));
+        let (radius, depth, tint) = (2.0 + 16.0 * rng.random::<f32>().powi(2), rng.random_range(0.2..1.2), tint(rng));
+        for (at, density) in Point::grid(SIDE, SIDE).zip(&mut *densities) {
+            let cover = (0.5 + (radius - at.distance(centre)) / 2.0).clamp(0.0, 1.0);
+            density
+                .iter_mut()
+                .zip(tint)
+                .for_each(|(density, tint)| *density += cover * depth * f32::midpoint(1.0, tint));
+        }
+    }
+}
+
+fn expose(densities: &[Density], ground: Colour, rng: &mut ChaCha8Rng) -> RgbImage {
+    let (noise, softness) = (rng.random_range(0.5..4.0), 0.3 + 1.2 * rng.random::<f32>().powi(2));
+    let sharp = RgbImage::from_fn(CROP_PX, CROP_PX, |x, y| {
+        let (density, noise) = (densities[y as usize * SIDE + x as usize], rng.random_range(-noise..noise));
+        Rgb([0, 1, 2].map(|channel| (f32::from(ground[channel]) * (-density[channel]).exp() + noise) as u8))
+    });
+    imageops::blur(&sharp, softness)
+}
+
+/// Smooth noise between -1 and 1.
+struct Noise {
+    across: usize,
+    knots: Vec<f32>,
+}
+
+impl Noise {
+    fn new(rng: &mut ChaCha8Rng, knots_across: std::ops::Range<usize>) -> Self {
+        let across = rng.random_range(knots_across);
+        Self { across, knots: (0..across * across).map(|_| rng.random_range(-1.0..1.0)).collect() }
+    }
+
+    fn at(&self, point: Point) -> f32 {
+        let scale = self.across as f32 / SIDE as f32;
+        bilinear_taps(self.across, point.x * scale, point.y * scale)
+            .iter()
+            .map(|&(at, weight)| weight * self.knots[at])
+            .sum()
+    }
+}

@@ -1,0 +1,28 @@
+//! Naming grains: from a picture to a taxon, `unknown` pollen or debris.
+//!
+//! A [`Specimen`] is one outlined object, and an [`Example`] its embeddings. [`learn`] fits a [`Classifier`] to
+//! examples without running a network, so a model grows by embedding only what is new.
+
+mod calibration;
+mod classifier;
+mod company;
+mod decoys;
+mod discriminant;
+mod example;
+mod folds;
+mod learn;
+mod look;
+mod pollen_gate;
+mod sizes;
+mod specimen;
+
+pub(crate) use classifier::Judgement;
+pub use classifier::{Classifier, DEBRIS, Name};
+pub(crate) use company::Company;
+pub use example::Example;
+pub use folds::FoldKind;
+pub use learn::{Labelled, TaxonValidation, Validation, learn};
+pub use look::LOOK_RECIPE;
+pub(crate) use look::{GLANCE_PX, glance_area, glances, looks, on_white};
+pub use sizes::SizeUnit;
+pub use specimen::Specimen;

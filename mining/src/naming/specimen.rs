@@ -1,0 +1,96 @@
+//! One outlined object, from a slide or from a crop.
+
+use exine_hw::{MemorySlide, Region};
+use exine_models::Sam;
+use image::{GrayImage, RgbImage};
+
+use crate::exemplar::on_ground;
+use crate::filters::{CROP_PX, crop_area};
+use crate::geometry::{Bounds, Outline, Placement};
+use crate::picture::{Colour, Picture};
+use crate::{Error, segment};
+
+#[derive(Clone)]
+pub struct Specimen {
+    /// [`CROP_PX`] square.
+    pub(crate) pixels: RgbImage,
+    /// In `pixels`.
+    pub(crate) outline: Outline,
+    pub(crate) ground: Colour,
+    /// In the pixels of its slide or crop.
+    pub(crate) diameter: f32,
+}
+
+impl Specimen {
+    /// So many crops fill one of SAM's mosaics.
+    pub const CROPS_A_BATCH: usize = 16;
+
+    /// `picture` shows the outline's [`crop_area`].
+    pub(crate) fn new(picture: Picture, outline: &Outline, ground: Colour) -> Self {
+        let diameter = outline.diameter();
+        Self { outline: outline.to_picture(picture.placement), pixels: picture.pixels, ground, diameter }
+    }
+
+    /// From a crop and its mask, as mining writes them. `None` if either is empty, or they do not match.
+    pub fn masked(crop: &Region, mask: &GrayImage) -> Result<Option<Self>, Error> {
+        let side = mask.width();
+        let fits = crop.pixels.dimensions() == (side, side) && mask.height() == side;
+        let Some((outline, crop)) = fits.then(|| segment::outline_mask(mask).zip(Crop::new(crop))).flatten() else {
+            return Ok(None);
+        };
+        crop.specimen(&outline).map(Some)
+    }
+
+    /// The grain in the middle of each crop, outlined in one pass of SAM. `None` for a transparent crop.
+    pub fn cropped(crops: &[Region], sam: &Sam) -> Result<Vec<Option<Self>>, Error> {
+        const CELL_PX: u32 = 96;
+        /// Room around the crop, so that a grain cropped to its very edge still has a closed outline.
+        const CELL_SPAN: f32 = 1.4;
+        /// Of a usual crop's sides, for where SAM sees no grain.
+        const USUAL_FILL: f32 = 0.85;
+        let crops: Vec<_> = crops.iter().map(Crop::new).collect();
+        let cell = |crop: &Crop| {
+            let area = Bounds::square(crop.whole.centre(), CELL_SPAN * crop.whole.longer_side());
+            Picture::cut(&crop.slide, area, CELL_PX, crop.ground)
+        };
+        let cells = crops.iter().flatten().map(cell).collect::<Result<Vec<_>, _>>()?;
+        let shown = cells.iter().zip(crops.iter().flatten());
+        let shown: Vec<_> =
+            shown.map(|(cell, crop)| (&cell.pixels, cell.placement.bounds_to_picture(crop.whole))).collect();
+        let outlines = if shown.is_empty() { Vec::new() } else { segment::outline_crops(sam, &shown)? };
+        let mut outlines = outlines.into_iter().zip(cells.iter().map(|cell| cell.placement));
+        let specimen = |crop: &Option<Crop>| {
+            let Some((crop, (outline, placement))) = crop.as_ref().and_then(|crop| Some((crop, outlines.next()?)))
+            else {
+                return Ok(None);
+            };
+            let oval = || Outline::oval(crop.whole, USUAL_FILL);
+            crop.specimen(&outline.map_or_else(oval, |outline| outline.to_frame(placement))).map(Some)
+        };
+        crops.iter().map(specimen).collect()
+    }
+
+    /// Part of the picture at another size, for what is cheaper to judge small.
+    pub(crate) fn reduced(&self, side: u32) -> (RgbImage, Outline) {
+        let placement = Placement::showing(Bounds::of_size(CROP_PX as f32, CROP_PX as f32), side);
+        (image::imageops::thumbnail(&self.pixels, side, side), self.outline.to_picture(placement))
+    }
+}
+
+struct Crop {
+    slide: MemorySlide,
+    whole: Bounds,
+    ground: Colour,
+}
+
+impl Crop {
+    fn new(crop: &Region) -> Option<Self> {
+        let (pixels, ground) = on_ground(crop)?;
+        let whole = Bounds::of_size(pixels.width() as f32, pixels.height() as f32);
+        Some(Self { slide: MemorySlide::new("crop", pixels, None), whole, ground })
+    }
+
+    fn specimen(&self, outline: &Outline) -> Result<Specimen, Error> {
+        Ok(Specimen::new(Picture::cut(&self.slide, crop_area(outline), CROP_PX, self.ground)?, outline, self.ground))
+    }
+}
