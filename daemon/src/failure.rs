@@ -10,6 +10,11 @@ use std::process::ExitCode;
 pub struct BadInput(String);
 
 impl BadInput {
+    /// For a flag, where no file is at fault.
+    pub fn flag(flag: &str, cause: impl Display) -> Self {
+        Self(format!("{flag}: {cause}"))
+    }
+
     pub fn at(path: &Path, cause: impl Display) -> Self {
         Self(format!("{}: {cause}", path.display()))
     }
@@ -19,6 +24,7 @@ impl BadInput {
 pub fn exit_code(error: &anyhow::Error) -> ExitCode {
     use exine_mining::Error::{Model, Spool};
     let is_bad_input = error.is::<BadInput>()
+        || error.is::<exine_air::Error>()
         || error.is::<exine_hw::Error>()
         || error.downcast_ref::<exine_mining::Error>().is_some_and(|error| !matches!(error, Model(_) | Spool(_)));
     if is_bad_input { ExitCode::from(2) } else { ExitCode::FAILURE }

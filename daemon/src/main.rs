@@ -4,7 +4,10 @@ mod commands;
 mod config;
 mod failure;
 mod job;
+mod plot;
 mod results;
+mod site;
+mod table_file;
 
 use std::process::ExitCode;
 

@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use exine_air::as_text;
+
 use super::crops::Cropped;
 use super::{Entry, Size};
 
@@ -64,9 +66,4 @@ pub fn write(file: impl Write, entries: &[Entry], label: Label, cropped: &Croppe
 fn size_fields(size: Option<Size>) -> [String; 4] {
     size.map(|size| [size.diameter, size.major_axis, size.minor_axis, size.area].map(|value| format!("{value:.2}")))
         .unwrap_or_default()
-}
-
-/// Spreadsheets run a field that starts like a formula, even in quotes, unless an apostrophe comes first.
-fn as_text(text: &str) -> String {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.to_owned() }
 }

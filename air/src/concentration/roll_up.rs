@@ -1,0 +1,60 @@
+//! A taxon together with its descendants.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::row::sum;
+use super::{Flag, Flags, Row};
+use crate::Taxa;
+
+/// The whole of `taxon`, or of a group, in each period of one slide's rows. There are none where neither it nor any
+/// descendant was counted.
+pub fn roll_up(rows: &[Row], taxon: &str, taxa: &Taxa) -> Vec<Row> {
+    let taxon = taxa.canonical(taxon);
+    let mut members: BTreeSet<&str> = rows.iter().map(|row| row.taxon.as_str()).collect();
+    members.retain(|member| taxa.includes(&taxon, member));
+    let mut periods: BTreeMap<_, Vec<&Row>> = BTreeMap::new();
+    for row in rows.iter().filter(|row| members.contains(row.taxon.as_str())) {
+        periods.entry((row.period, &row.start, &row.end)).or_default().push(row);
+    }
+    periods.values().map(|parts| whole(&taxon, parts, members.len(), taxa)).collect()
+}
+
+fn whole(taxon: &str, parts: &[&Row], members: usize, taxa: &Taxa) -> Row {
+    // A row that is a sum already holds its descendants.
+    let is_within_a_sum = |part: &Row| {
+        let mut sums = parts.iter().filter(|row| row.flags.contains(Flag::WithMembers));
+        sums.any(|sum| sum.taxon != part.taxon && taxa.includes(&sum.taxon, &part.taxon))
+    };
+    let is_complete = parts.len() == members;
+    let parts: Vec<_> = parts.iter().copied().filter(|part| !is_within_a_sum(part)).collect();
+    let first = parts[0];
+
+    let mut flags: Flags = parts.iter().map(|part| part.flags).collect();
+    let own = parts.iter().find(|part| part.taxon == taxon);
+    let is_known_whole =
+        own.is_some_and(|own| !own.flags.contains(Flag::Fallback) && !own.flags.contains(Flag::KnownMembers));
+    flags.set(Flag::Fallback, false);
+    flags.set(Flag::KnownMembers, !is_known_whole);
+    if parts.len() > 1 || own.is_none() {
+        flags |= Flag::WithMembers;
+    }
+    let has_only_doubtful = parts.iter().all(|part| part.flags.contains(Flag::Fallback));
+    if !is_complete || has_only_doubtful {
+        return Row::missing(taxon, first.period, first.span(), flags | Flag::NotInModel);
+    }
+    let shared = Row { taxon: taxon.to_owned(), flags, level: None, ..first.clone() };
+    if parts.len() == 1 {
+        return shared;
+    }
+    let count = sum(&parts, |part| part.count);
+    if count.is_some() && parts.iter().all(|part| part.volume_m3 == first.volume_m3) {
+        return Row { count, ..shared }.settled();
+    }
+    // Concentrations add even where the air behind them differs or is not known. Their limits do not.
+    Row {
+        per_m3: sum(&parts, |part| part.per_m3),
+        measured_per_m3: sum(&parts, |part| part.measured_per_m3),
+        coverage: parts.iter().filter_map(|part| part.coverage).reduce(f64::min),
+        ..Row::missing(taxon, first.period, first.span(), flags)
+    }
+}

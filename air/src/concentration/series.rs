@@ -1,0 +1,213 @@
+//! Several slides of one trap, joined into the days and bins of the clock.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use jiff::{SignedDuration, ZonedDateTime};
+
+use super::row::{listing_order, sum};
+use super::{Flag, Flags, Period, Row, roll_up};
+use crate::{Error, Taxa, rfc3339};
+
+/// A tape that is cut or placed a millimetre off overlaps the next by this much. More is a rescan or a wrong start.
+const MOST_OVERLAP: SignedDuration = SignedDuration::from_mins(30);
+const OVERLAP_WORTH_A_FLAG: SignedDuration = SignedDuration::from_mins(5);
+
+/// The rows of one slide, or of a table that has no `slide` rows, such as an import.
+pub struct Source {
+    /// For messages.
+    pub name: String,
+    pub rows: Vec<Row>,
+}
+
+/// Sources that are known not to count the same time twice.
+pub struct Series<'a> {
+    sources: Vec<Source>,
+    taxa: &'a Taxa,
+    /// The few minutes that consecutive slides share.
+    overlaps: Vec<Range<ZonedDateTime>>,
+}
+
+impl<'a> Series<'a> {
+    pub fn new(mut sources: Vec<Source>, taxa: &'a Taxa) -> Result<Self, Error> {
+        for source in &mut sources {
+            source.rename(taxa)?;
+        }
+        check_clocks(&sources)?;
+        let overlaps = overlaps(&sources)?;
+        Ok(Self { sources, taxa, overlaps })
+    }
+
+    /// Every name that has a row, with the unknown and the total last.
+    pub fn names(&self) -> Vec<String> {
+        let mut names: Vec<_> = names(self.sources.iter().flat_map(|source| &source.rows)).into_iter().collect();
+        names.sort_by_cached_key(|name| listing_order(name));
+        names.into_iter().map(str::to_owned).collect()
+    }
+
+    /// The rows as they were counted, with no descendants added, by time and then by name.
+    pub fn rows(&self, period: Period) -> Vec<Row> {
+        let mut rows = Vec::new();
+        for name in self.names() {
+            rows.extend(
+                self.joined(&name, period, |rows| rows.iter().filter(|row| row.taxon == name).cloned().collect()),
+            );
+        }
+        rows.sort_by(|a, b| a.start.cmp(&b.start));
+        rows
+    }
+
+    /// The whole of a taxon or group, descendants included, in every period that any source has.
+    pub fn whole(&self, taxon: &str, period: Period) -> Vec<Row> {
+        self.joined(&self.taxa.canonical(taxon), period, |rows| roll_up(rows, taxon, self.taxa))
+    }
+
+    fn joined(&self, taxon: &str, period: Period, pick: impl Fn(&[Row]) -> Vec<Row>) -> Vec<Row> {
+        let mut periods: BTreeMap<(&ZonedDateTime, &ZonedDateTime), (Vec<Row>, Vec<&Row>)> = BTreeMap::new();
+        for source in &self.sources {
+            let rows = source.of(period);
+            let mut picked: BTreeMap<_, _> = pick(rows).into_iter().map(|row| (row.start.clone(), row)).collect();
+            for same_time in rows.chunk_by(|a, b| a.start == b.start) {
+                let any = &same_time[0];
+                let (parts, lacking) = periods.entry((&any.start, &any.end)).or_default();
+                match picked.remove(&any.start) {
+                    Some(row) => parts.push(row),
+                    None => lacking.push(any),
+                }
+            }
+        }
+        let is_fallback = |row: &Row| row.flags.contains(Flag::Fallback);
+        let is_only_fallback = periods.values().flat_map(|(parts, _)| parts).map(is_fallback).reduce(|a, b| a && b);
+        let join = |((start, end), (mut parts, lacking)): ((&ZonedDateTime, &ZonedDateTime), (Vec<Row>, Vec<&Row>))| {
+            let mut flags = Flags::NONE;
+            for other in lacking {
+                if is_only_fallback == Some(true) && !other.flags.contains(Flag::Manual) {
+                    // A slide has a fall-back row only if it had a doubtful grain, so no row is a true zero.
+                    let (count, flags) = (other.count.map(|_| 0), other.flags | Flag::Fallback);
+                    parts.push(Row { taxon: taxon.to_owned(), count, flags, level: None, ..other.clone() }.settled());
+                } else {
+                    flags |= Flag::NotInModel;
+                }
+            }
+            self.join(Row::missing(taxon, period, start.clone()..end.clone(), flags), &parts)
+        };
+        periods.into_iter().map(join).collect()
+    }
+
+    /// Adds grains and air, so that each part weighs by what was examined of it.
+    fn join(&self, mut row: Row, parts: &[Row]) -> Row {
+        row.flags |= parts.iter().map(|part| part.flags).collect::<Flags>();
+        let measured: Vec<_> = parts.iter().filter(|part| is_measured(part)).collect();
+        match (&measured[..], parts) {
+            (&[only], _) | (&[], [only, ..]) => return Row { flags: row.flags, ..only.clone() },
+            (&[], []) => return row,
+            _ => {}
+        }
+        let shared = self.overlaps.iter().map(|overlap| shared_time(overlap, &row.span())).sum::<SignedDuration>();
+        row.flags.set(Flag::Overlap, shared > OVERLAP_WORTH_A_FLAG);
+        let twice = shared.div_duration_f64(row.end.duration_since(&row.start));
+        Row {
+            count: sum(&measured, |part| part.count),
+            area_mm2: sum(&measured, |part| part.area_mm2),
+            volume_m3: sum(&measured, |part| part.volume_m3),
+            measured_volume_m3: sum(&measured, |part| part.measured_volume_m3),
+            coverage: sum(&measured, |part| part.coverage).map(|share| (share - twice).clamp(0.0, 1.0)),
+            examined: sum(&measured, |part| part.examined).map(|share| share.min(1.0)),
+            ..row
+        }
+        .settled()
+    }
+}
+
+impl Source {
+    /// Gives the rows the table's names, and sorts them by period and time.
+    fn rename(&mut self, taxa: &Taxa) -> Result<(), Error> {
+        let renamed: BTreeMap<_, _> =
+            names(&self.rows).into_iter().map(|name| (name.to_owned(), taxa.canonical(name))).collect();
+        self.rows.iter_mut().for_each(|row| row.taxon = renamed[&row.taxon].clone());
+        self.rows.sort_by(|a, b| (a.period, &a.start, &a.taxon).cmp(&(b.period, &b.start, &b.taxon)));
+        let is_repeated = |pair: &&[Row]| {
+            (pair[0].period, &pair[0].start, &pair[0].taxon) == (pair[1].period, &pair[1].start, &pair[1].taxon)
+        };
+        match self.rows.windows(2).find(is_repeated) {
+            Some([row, _]) => Err(Error::invalid(format!(
+                "{}: {} has two `{}` rows from {}, perhaps under two names; keep one",
+                self.name,
+                row.taxon,
+                row.period.name(),
+                rfc3339(&row.start)
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn of(&self, period: Period) -> &[Row] {
+        let from = self.rows.partition_point(|row| row.period < period);
+        &self.rows[from..self.rows.partition_point(|row| row.period <= period)]
+    }
+
+    /// The times that it speaks for: its slides or, without any, each day and bin that it has measured.
+    fn claims(&self) -> Vec<Range<ZonedDateTime>> {
+        let slides = self.of(Period::Slide);
+        let rows = if slides.is_empty() { &self.rows } else { slides };
+        let mut claims: Vec<_> = rows.iter().filter(|row| is_measured(row)).map(Row::span).collect();
+        claims.dedup();
+        claims
+    }
+}
+
+fn is_measured(row: &Row) -> bool {
+    row.count.is_some() || row.per_m3.is_some()
+}
+
+fn names<'a>(rows: impl IntoIterator<Item = &'a Row>) -> BTreeSet<&'a str> {
+    rows.into_iter().map(|row| row.taxon.as_str()).collect()
+}
+
+fn shared_time(a: &Range<ZonedDateTime>, b: &Range<ZonedDateTime>) -> SignedDuration {
+    (&a.end).min(&b.end).duration_since((&a.start).max(&b.start)).max(SignedDuration::ZERO)
+}
+
+/// Days and bins can be joined only where they are the same days and bins.
+fn check_clocks(sources: &[Source]) -> Result<(), Error> {
+    for period in [Period::Day, Period::TwoHours] {
+        let rows = sources.iter().flat_map(|source| source.of(period).iter().map(move |row| (row, &source.name)));
+        let spans: Vec<_> =
+            rows.map(|(row, name)| ((&row.start, &row.end), name)).collect::<BTreeMap<_, _>>().into_iter().collect();
+        if let Some([((a, _), first), ((b, _), second)]) = spans.windows(2).find(|pair| pair[1].0.0 < pair[0].0.1) {
+            return Err(Error::invalid(format!(
+                "{first} has a `{}` from {} and {second} one from {}; make both with the same time zone and day boundary",
+                period.name(),
+                rfc3339(a),
+                rfc3339(b)
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn overlaps(sources: &[Source]) -> Result<Vec<Range<ZonedDateTime>>, Error> {
+    let claims =
+        sources.iter().enumerate().flat_map(|(at, source)| source.claims().into_iter().map(move |it| (it, at)));
+    let mut claims: Vec<_> = claims.collect();
+    claims.sort_by(|a, b| a.0.start.cmp(&b.0.start));
+    let mut overlaps = Vec::new();
+    for (at, (first, owner)) in claims.iter().enumerate() {
+        let later = claims[at + 1..].iter().take_while(|(second, _)| second.start < first.end);
+        for (second, other) in later.filter(|(_, other)| other != owner) {
+            let shorter = shared_time(first, first).min(shared_time(second, second));
+            let overlap = second.start.clone()..(&first.end).min(&second.end).clone();
+            if shared_time(first, second) > MOST_OVERLAP.min(shorter / 2) {
+                return Err(Error::invalid(format!(
+                    "{} and {} both cover {} to {}; leave out a rescan or another site's slide, or correct a start time",
+                    sources[*owner].name,
+                    sources[*other].name,
+                    rfc3339(&overlap.start),
+                    rfc3339(&overlap.end)
+                )));
+            }
+            overlaps.push(overlap);
+        }
+    }
+    Ok(overlaps)
+}

@@ -1,0 +1,82 @@
+//! Tables as spreadsheets save them, reduced to lines of trimmed cells.
+
+mod delimited;
+
+use std::fmt::Display;
+
+pub use encoding_rs::Encoding;
+
+use crate::Error;
+
+const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+
+/// Spreadsheets run a field that starts like a formula, even in quotes, unless an apostrophe comes first.
+pub fn as_text(text: &str) -> String {
+    if text.starts_with(FORMULA_STARTS) { format!("'{text}") } else { text.to_owned() }
+}
+
+/// Undoes [`as_text`].
+fn from_text(field: &str) -> &str {
+    field.strip_prefix('\'').filter(|text| text.starts_with(FORMULA_STARTS)).unwrap_or(field)
+}
+
+/// The lines of a table that hold anything.
+pub struct Sheet {
+    pub(crate) lines: Vec<Line>,
+}
+
+pub(crate) struct Line {
+    /// From 1, as an editor or a spreadsheet shows it.
+    pub number: usize,
+    pub cells: Vec<String>,
+}
+
+impl Sheet {
+    /// Also bounds the memory, since a table is held whole.
+    pub const MOST_BYTES: u64 = 64 << 20;
+
+    fn new(lines: impl IntoIterator<Item = Line>) -> Self {
+        Self { lines: lines.into_iter().filter(|line| line.cells.iter().any(|cell| !cell.is_empty())).collect() }
+    }
+
+    /// The first line that is a header, and the lines below it. Titles above it are passed over.
+    pub(crate) fn below_header(&self, is_header: impl Fn(&Line) -> bool) -> Option<(&Line, &[Line])> {
+        self.lines[self.lines.iter().position(is_header)?..].split_first()
+    }
+}
+
+impl Line {
+    fn new(number: usize, cells: impl Iterator<Item = impl AsRef<str>>) -> Self {
+        Self { number, cells: cells.map(|cell| from_text(cell.as_ref().trim()).to_owned()).collect() }
+    }
+
+    /// Empty beyond the line's end, where spreadsheets may leave the separators out.
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+
+    /// The first column with one of these titles, however it is capitalised or spaced.
+    pub fn column(&self, titles: &[&str]) -> Option<usize> {
+        self.cells.iter().position(|cell| titles.iter().any(|title| fold(title) == fold(cell)))
+    }
+
+    pub fn error(&self, cause: impl Display) -> Error {
+        Error::Line { line: self.number, cause: cause.to_string() }
+    }
+
+    /// A cell beyond the header is the sign of a stray separator, which has shifted the cells after it.
+    pub fn check_fits(&self, header: &Line) -> Result<(), Error> {
+        match self.cells.iter().skip(header.cells.len()).find(|cell| !cell.is_empty()) {
+            Some(cell) => Err(self.error(format!("{cell:?} lies beyond the last column; is there a stray separator?"))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// What is left of a name without its case, accents, spaces and joining marks.
+pub(crate) fn fold(name: &str) -> String {
+    use unicode_normalization::UnicodeNormalization;
+    use unicode_normalization::char::is_combining_mark;
+    let matters = |&letter: &char| !(letter.is_whitespace() || is_combining_mark(letter) || "_-.'’".contains(letter));
+    name.nfkd().filter(matters).flat_map(char::to_lowercase).collect()
+}
