@@ -5,8 +5,11 @@ mod config;
 mod failure;
 mod job;
 mod model;
+mod plot;
 mod progress;
 mod results;
+mod site;
+mod table_file;
 
 use std::process::ExitCode;
 
