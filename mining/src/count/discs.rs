@@ -3,7 +3,7 @@
 //! Each grain of a clump holds a disc of its own, whatever its size and shape, and soot, fibres and thin spores hold
 //! none that is large enough. So one pass finds every size of grain, and parts those that touch.
 
-use crate::geometry::{Neighbours, Point};
+use crate::geometry::{Bounds, Neighbours, Point};
 
 /// The chamfer steps that come within 6% of true distances, in thirds of a pixel.
 const STRAIGHT: u16 = 3;
@@ -13,6 +13,13 @@ const DIAGONAL: u16 = 4;
 pub(super) struct Disc {
     pub centre: Point,
     pub radius: f32,
+}
+
+/// A connected part of a mask.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Body {
+    pub bounds: Bounds,
+    pub area: usize,
 }
 
 /// Its outermost two rows and columns are clear.
@@ -70,10 +77,48 @@ impl Mask {
             if taken.near(0, centre).all(|larger| larger.centre.distance(centre) > larger.radius) {
                 let disc = Disc { centre, radius: radius(at) };
                 taken.insert(0, centre, disc);
-                discs.push(disc);
+                discs.extend(Some(disc).filter(|&disc| !self.is_on_ridge(disc, &depths)));
             }
         }
         discs
+    }
+
+    /// The bodies that hold `discs`, each with its own in the order given.
+    pub fn bodies(&self, discs: &[Disc]) -> Vec<(Body, Vec<Disc>)> {
+        let width = self.width;
+        let (mut owners, mut bodies) = (vec![None; self.is_set.len()], Vec::<(Body, Vec<Disc>)>::new());
+        for &disc in discs {
+            let start = disc.centre.y as usize * width + disc.centre.x as usize;
+            let owner = owners[start].unwrap_or(bodies.len() as u32);
+            if owners[start].replace(owner).is_none() {
+                let (mut bounds, mut area, mut frontier) = (Bounds::at(disc.centre), 0, vec![start]);
+                while let Some(at) = frontier.pop() {
+                    bounds = bounds.including(Point::new((at % width) as f32 + 0.5, (at / width) as f32 + 0.5));
+                    area += 1;
+                    let sides = [at - 1, at + 1, at - width, at + width].into_iter();
+                    frontier.extend(sides.filter(|&side| self.is_set[side] && owners[side].replace(owner).is_none()));
+                }
+                bodies.push((Body { bounds: bounds.grown(0.5), area }, Vec::new()));
+            }
+            bodies[owner as usize].1.push(disc);
+        }
+        bodies
+    }
+
+    /// Whether the mask runs on as thick to both sides of the disc, as along a fibre or the rim of a bubble.
+    fn is_on_ridge(&self, disc: Disc, depths: &[u16]) -> bool {
+        const DIRECTIONS: usize = 24;
+        /// At this many radii an oval, or the neck between two grains, is at most 0.6 as deep as the disc.
+        const REACH: f32 = 1.5;
+        const AS_THICK: f32 = 0.75;
+        let runs_on: [bool; DIRECTIONS] = std::array::from_fn(|nth| {
+            let Point { x, y } =
+                disc.centre.towards(nth as f32 * std::f32::consts::TAU / DIRECTIONS as f32, REACH * disc.radius);
+            let depth = depths.get(y as usize * self.width + (x as usize).min(self.width - 1)).copied().unwrap_or(0);
+            f32::from(depth) >= AS_THICK * disc.radius * f32::from(STRAIGHT)
+        });
+        let opposite = |nth: usize| (DIRECTIONS / 3..=2 * DIRECTIONS / 3).map(move |turn| (nth + turn) % DIRECTIONS);
+        (0..DIRECTIONS).any(|nth| runs_on[nth] && opposite(nth).any(|other| runs_on[other]))
     }
 
     /// Each pixel's distance from the nearest clear one.
@@ -129,7 +174,7 @@ mod tests {
             mask(|at| (10.0..12.0).contains(&at.distance(middle)) && !(at.x > 160.0 && (at.y - 160.0).abs() < 1.0));
         assert!(wall.discs((4.0, 90.0)).is_empty());
         assert!(matches!(wall.filled().discs((4.0, 90.0))[..], [disc] if (disc.radius - 12.0).abs() < 1.5));
-        let fibre = mask(|at| (20.0..300.0).contains(&at.x) && (at.y - at.x).abs() < 4.0);
-        assert!(fibre.filled().discs((4.0, 90.0)).is_empty());
+        let fibre = mask(|at| (20.0..300.0).contains(&at.x) && (at.y - at.x).abs() < 9.0);
+        assert!(fibre.filled().discs((4.0, 90.0)).len() <= 2, "at most its two ends");
     }
 }

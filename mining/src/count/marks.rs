@@ -15,12 +15,12 @@ use crate::vector::quantile;
 const CELL_PX: usize = 48;
 const REACH_CELLS: usize = 2;
 const SAMPLE_EVERY: usize = 8;
-/// The difference that this share of the samples stays within measures the noise, even where half is dirt.
-const QUIET_SHARE: f32 = 0.4;
-/// Times that difference: about four standard deviations.
-const NOISE_MARGIN: f32 = 5.0;
+/// The mean difference among this share of the samples measures the noise, even where a third is dirt.
+const QUIET_SHARE: f32 = 0.6;
+/// Times that difference: about three and a half standard deviations.
+const NOISE_MARGIN: f32 = 6.0;
 /// In grey levels. Compression shows below the first. Above the second the "noise" is a carpet of things.
-const THRESHOLDS: (f32, f32) = (6.0, 20.0);
+const THRESHOLDS: (f32, f32) = (6.0, 16.0);
 
 /// The colour of clear tape, and the difference from it that marks a pixel.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +64,10 @@ impl Grounds {
         };
         let own = |cell: usize| {
             let colour = median_colour(samples(cell))?;
-            Some((colour, quantile(samples(cell).map(|it| f32::from(difference(it, colour))), QUIET_SHARE)?))
+            let mut differences: Vec<u8> = samples(cell).map(|it| difference(it, colour)).collect();
+            differences.sort_unstable();
+            let quiet = &differences[..(QUIET_SHARE * differences.len() as f32).ceil() as usize];
+            Some((colour, quiet.iter().map(|&it| f32::from(it)).sum::<f32>() / quiet.len() as f32))
         };
         let own: Vec<_> = (0..columns * rows).map(own).collect();
         let ground = |cell: usize| {
@@ -72,7 +75,7 @@ impl Grounds {
             let noise = quantile(near().map(|(_, noise)| noise), 0.5).unwrap_or(0.0);
             Ground {
                 colour: median_colour(near().map(|(colour, _)| colour)).unwrap_or([u8::MAX; 3]),
-                threshold: (NOISE_MARGIN * noise).clamp(THRESHOLDS.0, THRESHOLDS.1) as u8,
+                threshold: (NOISE_MARGIN * noise).clamp(THRESHOLDS.0, THRESHOLDS.1).round() as u8,
             }
         };
         Self { columns, cells: (0..columns * rows).map(ground).collect() }

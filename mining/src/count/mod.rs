@@ -93,7 +93,7 @@ pub fn count(job: &CountJob, models: &Models, scratch: File, progress: &dyn Fn(f
         triage: Triage::new(job.classifier),
         next_lesson: FIRST_LESSON,
         verdicts: Vec::new(),
-        plain_grains: Neighbours::new(REACH / um_per_px),
+        sure_grains: Neighbours::new(REACH / um_per_px),
         places: Spool::new(scratch, Classifier::PLACE_WIDTH),
         spooled: 0,
         grounds: Vec::new(),
@@ -136,7 +136,8 @@ struct Run<'a> {
     /// The count of outlined places at which the triage is next learnt.
     next_lesson: usize,
     verdicts: Vec<Verdict>,
-    plain_grains: Neighbours<Outline>,
+    /// With whether each is plainly of a known taxon.
+    sure_grains: Neighbours<(Outline, bool)>,
     /// Each grain's place in the whitened space.
     places: Spool,
     spooled: usize,
@@ -217,9 +218,9 @@ impl Run<'_> {
     }
 
     fn is_settled(&self, proposal: &Proposal) -> bool {
-        self.plain_grains.near(proposal.frame, proposal.at).any(|grain| match proposal.kind {
-            Kind::Whole => proposal.island.contains(grain.centre()),
-            Kind::Lone | Kind::Part => grain.contains(proposal.at) && proposal.diameter < 1.4 * grain.diameter(),
+        self.sure_grains.near(proposal.frame, proposal.at).any(|(grain, is_plain)| {
+            let is_within = grain.contains(proposal.at) && proposal.diameter < 1.2 * grain.diameter();
+            is_within || *is_plain && proposal.kind == Kind::Whole && proposal.island.contains(grain.centre())
         })
     }
 
@@ -276,9 +277,9 @@ impl Run<'_> {
                 self.places.write(candidate.slot, &place)?;
                 self.spooled += 1;
             }
-            if verdict.is_plain() {
+            if verdict.is_one_grain() {
                 let outline = &verdict.candidate.outline;
-                self.plain_grains.insert(proposal.frame, outline.centre(), outline.clone());
+                self.sure_grains.insert(proposal.frame, outline.centre(), (outline.clone(), verdict.is_plain()));
             }
             self.verdicts.push(verdict);
         }

@@ -3,7 +3,7 @@
 use exine_hw::{Region, SlideInfo};
 use image::{Rgb, RgbImage};
 
-use super::discs::{Disc, Mask};
+use super::discs::{Body, Disc, Mask};
 use super::marks::{Grounds, Island};
 use crate::exemplar::Sought;
 use crate::geometry::{Bounds, Neighbours, Placement, Point};
@@ -13,8 +13,9 @@ use crate::walls::{RingSet, Walls};
 
 /// The screen's pixel in µm: the finest, the usual and the coarsest. The wall of an unstained grain is about 1 µm.
 const SCREEN_UM: (f32, f32, f32) = (0.75, 1.0, 1.3);
-/// The radii of the discs within grains of 10 to 140 µm. A triangle or an oval holds a disc of 0.7 of its width.
-const RADII_UM: (f32, f32) = (3.6, 85.0);
+/// The radii of the discs within grains of 10 to 140 µm. A triangle or an oval holds a disc of 0.7 of its width,
+/// and blur adds half a pixel.
+const RADII_UM: (f32, f32) = (4.0, 85.0);
 /// An island is cut at each of these multiples of the ground's threshold. The first holds the palest grain, and the
 /// others free a grain from the smear or the pale debris that it lies on.
 const LEVELS: [f32; 4] = [1.0, 2.2, 4.5, 8.0];
@@ -80,9 +81,7 @@ impl Screen {
         for island in grounds.islands(&self.region, (2.0 * radii.0) as usize) {
             let origin = Point::new(island.x.start as f32 - PAD as f32, island.y.start as f32 - PAD as f32);
             let window = Placement { origin: self.placement.to_frame(origin), step: self.placement.step };
-            let inner = Bounds::of_size(island.x.len() as f32, island.y.len() as f32);
-            let bounds = Placement { origin: Point::new(PAD as f32, PAD as f32), step: 1.0 }.bounds_to_frame(inner);
-            for (kind, Disc { centre, radius }) in self.places(&island, bounds, &grounds, radii) {
+            for (kind, Disc { centre, radius }, bounds) in self.places(&island, &grounds, radii) {
                 let at = window.to_frame(centre);
                 let ground = grounds.near(self.placement.to_picture(at)).colour;
                 let (diameter, island) = (2.0 * radius * window.step, window.bounds_to_frame(bounds));
@@ -94,47 +93,50 @@ impl Screen {
         (proposals, grounds.near(self.placement.to_picture(area.centre())).colour)
     }
 
-    /// In the pixels of the island's padded window, in which it spans `bounds`.
-    fn places(&self, island: &Island, bounds: Bounds, grounds: &Grounds, radii: (f32, f32)) -> Vec<(Kind, Disc)> {
-        /// In diameters of an island's only disc: the longest that is one object. An oval grain reaches 2.
-        const LONE_SPAN: f32 = 1.75;
-        /// In diameters of its largest disc: the longest island that may be one grain. A pine's reaches 2.2.
-        const WHOLE_SPAN: f32 = 2.6;
+    /// Each with the bounds of the body that it lies on, in the pixels of the island's padded window.
+    fn places(&self, island: &Island, grounds: &Grounds, radii: (f32, f32)) -> Vec<(Kind, Disc, Bounds)> {
+        if !self.has_edge(island, grounds) {
+            return Vec::new();
+        }
         let (width, strengths) = self.strengths(island, grounds);
-        let (mut discs, mut taken) = (Vec::new(), Neighbours::<Disc>::new(radii.1));
-        let mut area = 0;
+        let (mut places, mut taken) = (Vec::new(), Neighbours::<Disc>::new(1.5 * radii.1));
         for level in LEVELS {
             let marked = Mask { width, is_set: strengths.iter().map(|&strength| strength > level).collect() };
             if (marked.area() as f32) < 4.0 * radii.0 {
                 break;
             }
             let filled = marked.filled();
-            area = area.max(filled.area());
+            let bodies = filled.bodies(&filled.discs(radii));
             // Filling a pale grain's wall gives its disc, but filling the gap within a ring of grains hides theirs.
             let unfilled = if filled.area() > marked.area() + 4 { marked.discs(radii) } else { Vec::new() };
-            for disc in filled.discs(radii).into_iter().chain(unfilled) {
-                if !taken.near(0, disc.centre).any(|earlier| is_same_place(*earlier, disc)) {
-                    taken.insert(0, disc.centre, disc);
-                    discs.push(disc);
+            let found = bodies.iter().flat_map(|(body, discs)| on_body(*body, discs)).chain(unfilled.into_iter().map(part));
+            for (kind, disc, bounds) in found {
+                // A whole is not the same as one of its parts, however alike their discs are.
+                let layer = usize::from(kind == Kind::Whole);
+                if disc.radius <= radii.1 && !taken.near(layer, disc.centre).any(|earlier| is_same_place(*earlier, disc)) {
+                    taken.insert(layer, disc.centre, disc);
+                    places.push((kind, disc, bounds));
                 }
             }
         }
-
-        let whole = Disc { centre: bounds.centre(), radius: (area as f32 / std::f32::consts::PI).sqrt() };
-        let Some(largest) = discs.iter().copied().max_by(|a, b| a.radius.total_cmp(&b.radius)) else {
-            return self.torn_wall(island, radii).map(|disc| (Kind::Part, disc)).into_iter().collect();
-        };
-        let span = bounds.longer_side() / (2.0 * largest.radius);
-        let is_apart = |disc: &Disc| disc.centre.distance(largest.centre) > largest.radius;
-        if span < LONE_SPAN && !discs.iter().any(is_apart) {
-            let inner = discs.into_iter().filter(|disc| *disc != largest).map(|disc| (Kind::Part, disc));
-            let radius = whole.radius.min(1.3 * largest.radius);
-            return [(Kind::Lone, Disc { radius, ..largest })].into_iter().chain(inner).collect();
+        if places.is_empty() && strengths.iter().all(|&strength| strength < LEVELS[3]) {
+            places.extend(self.torn_wall(island, radii).map(part));
         }
-        // A grain is a little larger than the disc within it.
-        let parts = discs.into_iter().map(|disc| (Kind::Part, Disc { radius: 1.1 * disc.radius, ..disc }));
-        let whole = (span < WHOLE_SPAN && whole.radius < radii.1).then_some((Kind::Whole, whole));
-        parts.chain(whole).collect()
+        places
+    }
+
+    /// Whether an island has some length of sharp edge. Uneven light and uneven adhesive have none.
+    fn has_edge(&self, island: &Island, grounds: &Grounds) -> bool {
+        const LEAST_PIXELS: usize = 6;
+        let pixels = &self.region.pixels;
+        let at =
+            |x: usize, y: usize| pixels[((x as u32).min(pixels.width() - 1), (y as u32).min(pixels.height() - 1))].0;
+        let is_steep = |&(x, y): &(usize, usize)| {
+            let across = difference(at(x.saturating_sub(1), y), at(x + 1, y));
+            across.max(difference(at(x, y.saturating_sub(1)), at(x, y + 1))) > grounds.at(x, y).threshold
+        };
+        let marks = island.runs.iter().flat_map(|run| run.x.clone().map(|x| (x, run.y)));
+        marks.filter(is_steep).nth(LEAST_PIXELS).is_some()
     }
 
     /// The width of the island's padded window, and each pixel's difference from the ground there in thresholds.
@@ -148,7 +150,7 @@ impl Screen {
                     f32::from(difference(pixel, ground.colour)) / f32::from(ground.threshold);
             }
         }
-        (width, strengths)
+        (width, without_halos(&strengths, width))
     }
 
     /// The ring that an island follows, if it is the visible part of a nearly invisible grain's wall.
@@ -172,6 +174,42 @@ impl Screen {
             Point::new(ring.centre.x + shift(left, island.x.start), ring.centre.y + shift(top, island.y.start));
         (ring.evidence > LEAST_EVIDENCE).then_some(Disc { centre, radius: ring.radius })
     }
+}
+
+/// The places on a body that holds `discs`, largest first.
+fn on_body(body: Body, discs: &[Disc]) -> Vec<(Kind, Disc, Bounds)> {
+    /// In diameters of its largest disc: the longest body that is one object, and that may be one. An oval grain
+    /// reaches 2, and a pine's 2.2.
+    const SPANS: (f32, f32) = (1.9, 2.6);
+    let (largest, radius) = (discs[0], (body.area as f32 / std::f32::consts::PI).sqrt());
+    let (span, centre) = (body.bounds.longer_side() / (2.0 * largest.radius), body.bounds.centre());
+    if discs.len() == 1 && span < SPANS.0 {
+        // An oval's disc may lie anywhere along it, and a grain's own middle is not shifted by a speck that it touches.
+        let is_even = centre.distance(largest.centre) < 0.35 * largest.radius;
+        let disc = Disc { centre: if is_even { centre } else { largest.centre }, radius: radius.min(1.3 * largest.radius) };
+        return vec![(Kind::Lone, disc, body.bounds)];
+    }
+    let whole = (span < SPANS.1).then_some((Kind::Whole, Disc { centre, radius }, body.bounds));
+    discs.iter().copied().map(part).chain(whole).collect()
+}
+
+fn part(disc: Disc) -> (Kind, Disc, Bounds) {
+    // A grain is a little larger than the disc within it.
+    let radius = 1.1 * disc.radius;
+    (Kind::Part, Disc { radius, ..disc }, Bounds::square(disc.centre, 2.0 * radius))
+}
+
+/// Clears the weak marks beside strong ones: diffraction and compression leave a halo that doubles a speck's size.
+fn without_halos(strengths: &[f32], width: usize) -> Vec<f32> {
+    const HALO_SHARE: f32 = 0.2;
+    let mut strongest = strengths.to_vec();
+    // Three pixels each way in all, which the padding keeps within the row.
+    for step in [1, 2, width, 2 * width] {
+        let before = strongest.clone();
+        let sides = before.iter().zip(&before[2 * step..]);
+        strongest[step..].iter_mut().zip(sides).for_each(|(most, (a, b))| *most = most.max(*a).max(*b));
+    }
+    strengths.iter().zip(strongest).map(|(&own, most)| if own < HALO_SHARE * most { 0.0 } else { own }).collect()
 }
 
 /// Whether SAM, prompted by either disc, would outline the same thing.

@@ -15,6 +15,7 @@ use crate::{Candidate, Error, Reason, segment};
 const DIAMETERS: (f32, f32) = (8.5, 165.0);
 /// The least score as pollen of a grain that is plainly of a known taxon, and of one that is plainly of none.
 const LEAST_POLLEN: (f32, f32) = (0.4, 0.58);
+const SURE_POLLEN: f32 = 0.7;
 /// A reject that scores up to this much less is doubtful.
 const DOUBT: f32 = 0.1;
 /// No grain is less solid or longer than this. Two touching discs fill 0.88 of their hull, and a pine's grain 0.9.
@@ -27,7 +28,13 @@ pub(super) struct Verdict {
 }
 
 impl Verdict {
-    /// A grain that is plainly of a known taxon, so that nothing else needs outlining there.
+    /// Surely one whole grain, of whatever taxon, so that nothing within it needs outlining.
+    pub fn is_one_grain(&self) -> bool {
+        let is_sound = self.judgement.pollen > SURE_POLLEN && self.candidate.outline.solidity() > 0.96;
+        self.is_plain() || self.candidate.reject.is_none() && is_sound
+    }
+
+    /// Plainly of a known taxon, and so no part of a larger grain either.
     pub fn is_plain(&self) -> bool {
         self.candidate.reject.is_none() && is_plain_grain(&self.judgement)
     }
@@ -106,7 +113,7 @@ fn least_pollen(judgement: &Judgement) -> f32 {
 }
 
 fn is_plain_grain(judgement: &Judgement) -> bool {
-    judgement.pollen > 0.7 && judgement.strangeness < 0.45 && judgement.confidence() > 0.95
+    judgement.pollen > SURE_POLLEN && judgement.strangeness < 0.45 && judgement.confidence() > 0.95
 }
 
 fn verdict(mut candidate: Candidate, judgement: Judgement) -> Verdict {

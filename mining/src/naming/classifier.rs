@@ -10,9 +10,9 @@ use crate::packed::Packed;
 use crate::picture::Colour;
 
 /// The strangeness beyond which a grain is unknown: together with its company, and on its own.
-const UNKNOWN_FROM: (f32, f32) = (0.6, 1.25);
+const UNKNOWN_FROM: (f32, f32) = (0.33, 1.25);
 /// The change of strangeness that multiplies the odds of an unknown taxon by e.
-const STRANGENESS_SCALE: f32 = 0.07;
+const STRANGENESS_SCALE: f32 = 0.05;
 /// A name less likely than this gives way to a parent that is at least this likely.
 const SURE_ENOUGH: f32 = 0.7;
 
@@ -82,7 +82,7 @@ impl Classifier {
         let founders: Vec<_> = Company::founders(&leanings).into_iter().map(|nth| guests[nth].clone()).collect();
         let in_company = Company::new(&founders, self.names.len()).strangeness(&guests);
         let name = |(judgement, in_company): (&Judgement, f32)| {
-            if judgement.pollen < PLAIN_DEBRIS && judgement.strangeness > UNKNOWN_FROM.0 {
+            if judgement.pollen < PLAIN_DEBRIS && judgement.strangeness > 0.6 {
                 return Name { taxon: Some(DEBRIS.to_owned()), probability: (1.0 - judgement.pollen).min(1.0) };
             }
             self.name(judgement, in_company, lineages)

@@ -12,10 +12,12 @@ use crate::vector::{spread, unit};
 const MOST_A_TAXON: usize = 120;
 const MOST_MEMBERS: usize = 3000;
 /// A grain's company is this share of the members that lean to its taxon, and at least this many.
-const CIRCLE: (f32, usize) = (0.25, 4);
-/// A grain's own strangeness weighs as much as a company with this mean squared cosine to it.
-const OWN_WEIGHT: f32 = 0.06;
-const ROUNDS: usize = 5;
+const CIRCLE: (f32, usize) = (0.3, 4);
+/// A grain's own strangeness weighs as much as a company with this mean cosine to it.
+const OWN_WEIGHT: f32 = 0.07;
+const ROUNDS: usize = 8;
+/// A circle of few may be strange by chance, so this much over their number is forgiven.
+const CHANCE: f32 = 1.6;
 
 /// A grain's place in the whitened space, the taxon that it leans to, and its own strangeness.
 pub(crate) type Guest = (Vec<f32>, usize, f32);
@@ -27,7 +29,7 @@ pub(crate) struct Company {
     circle_sizes: Vec<usize>,
 }
 
-/// Members with their weights, which add up to the circle's mean squared cosine.
+/// Members with their weights, which add up to the circle's mean cosine.
 type Circle = Vec<(usize, f32)>;
 
 impl Company {
@@ -57,7 +59,8 @@ impl Company {
 
     /// Each grain's strangeness, blended with that of its company.
     pub fn strangeness(&self, guests: &[Guest]) -> Vec<f32> {
-        self.blend(guests, &self.circles(guests))
+        let blended = self.blend(guests, &self.circles(guests)).into_iter().zip(guests);
+        blended.map(|(blend, (_, taxon, _))| blend - CHANCE / self.circle_sizes[*taxon] as f32).collect()
     }
 
     fn blend(&self, guests: &[Guest], circles: &[Circle]) -> Vec<f32> {
@@ -80,7 +83,7 @@ impl Company {
             let mut near: Vec<_> = near.filter(|(_, cosine)| (0.0..SAME).contains(cosine)).collect();
             let size = self.circle_sizes[*taxon];
             near.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-            near.into_iter().take(size).map(|(member, cosine)| (member, cosine * cosine / size as f32)).collect()
+            near.into_iter().take(size).map(|(member, cosine)| (member, cosine / size as f32)).collect()
         };
         guests.iter().enumerate().map(circle).collect()
     }
@@ -106,7 +109,7 @@ mod tests {
         let unknown = (10..20).map(|nth| guest(1, nth, if nth == 10 { 0.55 } else { 1.0 }));
         let guests: Vec<_> = known.chain(unknown).collect();
         let blended = Company::new(&guests, 1).strangeness(&guests);
-        assert!(blended[0] < 0.25 && blended[10] > 0.8, "{blended:?}");
-        assert_eq!(Company::new(&guests[..1], 1).strangeness(&guests[..1]), [0.55]);
+        assert!(blended[0] < 0.0 && blended[10] > 0.5, "{blended:?}");
+        assert_eq!(Company::new(&guests[..1], 1).strangeness(&guests[..1]), [0.55 - CHANCE / 4.0]);
     }
 }
