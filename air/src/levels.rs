@@ -95,15 +95,16 @@ impl Scale {
     /// The level of a daily mean that is the whole of its taxon, as [`roll_up`] gives it.
     ///
     /// Scales are published in whole grains, so the mean is rounded first, halves upwards. A level is read without its
-    /// flags, so a doubtful value has none: one from too small an area, or a lower bound below the top level.
+    /// flags, so a doubtful value has none, unless it is a lower bound that reaches the top level.
     pub fn level(&self, row: &Row) -> Option<Level> {
         let (_, from) = self.thresholds.iter().find(|(taxon, _)| *taxon == row.taxon)?;
         let grains = row.per_m3?.round();
         let passed = [1].iter().chain(from).filter(|&&from| grains >= f64::from(from)).count();
-        let is_doubtful = row.flags.contains(Flag::UnderTenPercent)
-            || row.flags.contains(Flag::Fallback)
-            || row.flags.contains(Flag::Overload) && passed <= from.len();
-        (row.period == Period::Day && !is_doubtful).then_some(Level::ALL[passed])
+        let mut doubts = row.flags.doubts();
+        if passed > from.len() {
+            doubts.set(Flag::Overload, false);
+        }
+        (row.period == Period::Day && doubts.is_empty()).then_some(Level::ALL[passed])
     }
 
     /// Fills in `level` on those of a slide's rows that are the whole of their taxon.

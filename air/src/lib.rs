@@ -9,6 +9,8 @@
 //! - A slide's rows are disjoint: each grain is in one, and the pollen rows sum to [`TOTAL`]. [`roll_up`] adds a
 //!   taxon's descendants to it, and a [`Series`] joins slides into calendar days.
 //! - A [`Scale`] gives daily means their warning [`Level`].
+//! - A series is the input to [`seasons`], to [`compare`] and to the formats in [`export`]. [`import`] reads a
+//!   station's own counts into rows.
 //!
 //! ```
 //! use exine_air::{Clock, Examined, Exposure, Flags, Grain, Period, Start, Strip, TapeMm, Taxa, Trap};
@@ -35,19 +37,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod comparison;
 mod concentration;
 mod error;
+pub mod export;
+pub mod import;
 mod levels;
+mod season;
+mod selection;
 mod sheet;
 mod taxa;
 mod time;
 
+pub use comparison::{Agreement, ComparedDay, Comparison, compare};
 pub use concentration::{
     Examined, Exposure, Flag, Flags, Grain, LEAST_COVERAGE, Period, Row, Series, Source, Strip, TapeMm, Trap,
     poisson_limits, read_rows, roll_up, write_rows,
 };
 pub use error::Error;
 pub use levels::{Level, Scale};
+pub use season::{Season, SeasonRule, seasons, write_seasons};
+pub use selection::Selection;
 pub use sheet::{Encoding, Sheet, as_text};
 pub use taxa::{Group, TOTAL, Taxa, UNKNOWN};
 pub use time::{Clock, DateOrder, Start, TimeError, parse_time_of_day, parse_zone, rfc3339};

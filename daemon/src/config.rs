@@ -4,6 +4,7 @@ use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use exine_air::export::EbasMetadata;
 use exine_air::{Taxa, Trap};
 use exine_models::{ModelOptions, Precision, SamSize, Store, StoreOptions};
 use serde::Deserialize;
@@ -57,6 +58,7 @@ struct File {
     site: SiteTable,
     trap: Trap,
     scales: ScaleTables,
+    ebas: EbasMetadata,
 }
 
 #[derive(Default, Deserialize)]
@@ -78,6 +80,7 @@ pub struct Config {
     pub taxa: Taxa,
     /// As the file has it; a command's own flags are laid over it.
     pub site: Site,
+    pub ebas: EbasMetadata,
     /// The files that these settings came from, which no result may replace.
     pub files: Vec<PathBuf>,
 }
@@ -103,6 +106,7 @@ impl Flags {
         Ok(Config {
             taxa,
             site,
+            ebas: file.ebas,
             files: path.map(Path::to_owned).into_iter().chain(taxa_path).collect(),
             store: Store::new(StoreOptions {
                 folder: self.models.or(beside_file(table.folder)).unwrap_or_else(Store::default_folder),

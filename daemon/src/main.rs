@@ -1,9 +1,12 @@
 //! The `exine` binary: commands, config, jobs and their results.
 
 mod commands;
+mod comparison_page;
 mod config;
+mod counted;
 mod failure;
 mod job;
+mod output;
 mod plot;
 mod results;
 mod site;

@@ -27,11 +27,12 @@ pub enum Flag {
     KnownMembers,
     NotInModel,
     Overlap,
+    Regrouped,
     Manual,
 }
 
 /// In the order of the enum.
-const VOCABULARY: [(Flag, &str, &str); 16] = [
+const VOCABULARY: [(Flag, &str, &str); 17] = [
     (Flag::UnderTenPercent, "under_10_percent", "under 10% of the tape was examined"),
     (Flag::PartialPeriod, "partial_period", "the examined tape covers only part of this time"),
     (Flag::TooLittle, "too_little", "too little was covered to give a value"),
@@ -47,6 +48,7 @@ const VOCABULARY: [(Flag, &str, &str); 16] = [
     (Flag::KnownMembers, "known_members", "only some of this taxon's members may have been counted"),
     (Flag::NotInModel, "not_in_model", "this taxon was not counted for some or all of this time"),
     (Flag::Overlap, "overlap", "two slides claim a few of the same minutes"),
+    (Flag::Regrouped, "regrouped", "put together from a slide or from bins, to match another clock's day"),
     (Flag::Manual, "manual", "imported from a station's own counts"),
 ];
 
@@ -84,6 +86,12 @@ impl Flags {
     pub fn set(&mut self, flag: Flag, is_set: bool) {
         let bit = Self::from(flag).0;
         self.0 = if is_set { self.0 | bit } else { self.0 & !bit };
+    }
+
+    /// Those of them that make a value unfit to be shown without them.
+    pub fn doubts(self) -> Self {
+        let doubts = [Flag::UnderTenPercent, Flag::Overload, Flag::SkippedPatches, Flag::Unfamiliar, Flag::Fallback];
+        Self(self.0 & Self::from_iter(doubts).0)
     }
 
     pub fn iter(self) -> impl Iterator<Item = Flag> {

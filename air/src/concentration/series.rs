@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use jiff::{SignedDuration, ZonedDateTime};
+use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use super::row::{listing_order, sum};
 use super::{Flag, Flags, Period, Row, roll_up};
@@ -36,6 +36,16 @@ impl<'a> Series<'a> {
         check_clocks(&sources)?;
         let overlaps = overlaps(&sources)?;
         Ok(Self { sources, taxa, overlaps })
+    }
+
+    pub fn taxa(&self) -> &'a Taxa {
+        self.taxa
+    }
+
+    /// From the start of the first slide or measured day to the end of the last.
+    pub fn span(&self) -> Option<Range<Timestamp>> {
+        let claims = self.sources.iter().flat_map(Source::claims).map(|it| it.start.timestamp()..it.end.timestamp());
+        claims.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
     }
 
     /// Every name that has a row, with the unknown and the total last.

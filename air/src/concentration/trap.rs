@@ -55,6 +55,11 @@ impl Trap {
         TapeMm(time.as_secs_f64() * self.tape_speed_mm_h / 3600.0)
     }
 
+    /// The deposit of 24 hours.
+    pub fn day_mm2(&self) -> f64 {
+        24.0 * self.tape_speed_mm_h * self.deposit_width_mm
+    }
+
     /// The air behind an area, at the nominal flow.
     pub fn volume_m3(&self, area_mm2: f64) -> f64 {
         self.volume_at(self.flow_l_min, area_mm2)

@@ -1,6 +1,7 @@
 //! Tables as spreadsheets save them, reduced to lines of trimmed cells.
 
 mod delimited;
+mod workbook;
 
 use std::fmt::Display;
 

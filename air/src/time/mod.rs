@@ -8,6 +8,7 @@ pub use clock::Clock;
 pub use date::DateOrder;
 use jiff::ZonedDateTime;
 use jiff::tz::{Offset, TimeZone};
+pub(crate) use start::parse_reading;
 pub use start::{Start, parse_time_of_day};
 
 /// Each message names the cause and the fix. The caller adds the text and where it came from.

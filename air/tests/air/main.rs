@@ -1,7 +1,11 @@
 //! The crate through its public interface.
 
+mod comparison;
 mod concentrations;
+mod export;
+mod import;
 mod levels;
+mod seasons;
 mod series;
 mod support;
 mod taxa;

@@ -36,6 +36,16 @@ pub fn series<'a>(slides: &[Exposure], taxa: &'a Taxa) -> Result<Series<'a>, exi
     Series::new(sources.collect(), taxa)
 }
 
+/// Consecutive days from midnight UTC on `first`, where NaN is a day with no value.
+pub fn daily<'a>(taxon: &str, first: &str, values: &[f64], taxa: &'a Taxa) -> Series<'a> {
+    let dates = first.parse::<jiff::civil::Date>().unwrap().series(jiff::Span::new().days(1));
+    let rows = dates.zip(values).map(|(date, &value)| Row {
+        per_m3: Some(value).filter(|value| !value.is_nan()),
+        ..Row::missing(taxon, Period::Day, Clock::midnight(TimeZone::UTC).day(date).unwrap(), Flags::NONE)
+    });
+    Series::new(vec![Source { name: taxon.into(), rows: rows.collect() }], taxa).unwrap()
+}
+
 /// The first row whose start begins with `start`.
 pub fn find<'a>(rows: &'a [Row], taxon: &str, period: Period, start: &str) -> &'a Row {
     let is_it = |row: &&Row| row.taxon == taxon && row.period == period && rfc3339(&row.start).starts_with(start);

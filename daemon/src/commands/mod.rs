@@ -1,9 +1,16 @@
 //! The command line.
 
+mod compare;
 mod demo;
+mod export;
 mod fetch;
+mod import;
+mod levels;
 mod mine;
+mod season;
+mod taxa;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
 /// Finds, outlines and measures pollen on microscope slides.
@@ -20,6 +27,12 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Mine(mine::Args),
+    Export(export::Args),
+    Import(Box<import::Args>),
+    Compare(compare::Args),
+    Levels(levels::Args),
+    Season(season::Args),
+    Taxa(taxa::Args),
     Demo(demo::Args),
     Fetch(fetch::Args),
 }
@@ -28,8 +41,21 @@ impl Cli {
     pub fn run(self) -> anyhow::Result<()> {
         match self.command {
             Command::Mine(args) => mine::run(args),
+            Command::Export(args) => export::run(args),
+            Command::Import(args) => import::run(*args),
+            Command::Compare(args) => compare::run(args),
+            Command::Levels(args) => levels::run(args),
+            Command::Season(args) => season::run(args),
+            Command::Taxa(args) => taxa::run(args),
             Command::Demo(args) => demo::run(args),
             Command::Fetch(args) => fetch::run(args),
         }
     }
+}
+
+/// A flag's choices by name, for types of crates that know nothing of the command line.
+fn one_of<T: Copy + Send + Sync + 'static>(choices: Vec<(&'static str, T)>) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).try_map(move |given| {
+        choices.iter().find(|(name, _)| *name == given).map(|(_, choice)| *choice).ok_or("not one of the choices")
+    })
 }

@@ -7,7 +7,7 @@ pub const DOUBTFUL: &str = "#d97a00";
 pub const SOFT: &str = "#5d6675";
 pub const FAINT: &str = "#e6e9ee";
 
-const HEIGHT: f64 = 180.0;
+pub const HEIGHT: f64 = 180.0;
 
 /// A plot of grains/m³ from zero upwards. Lengths are in SVG units.
 pub struct Frame {

@@ -1,0 +1,38 @@
+use std::path::PathBuf;
+
+use super::export::SelectionFlags;
+use crate::config::FileFlags;
+use crate::{comparison_page, counted, output};
+
+/// Compare daily means with a station's own counts, taxon by taxon, and print the figures as CSV
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  exine compare results --reference manual.csv --out comparison.html")]
+pub struct Args {
+    /// A result of `exine count`, or a folder of results; all from one trap
+    #[arg(value_name = "RESULT", required = true)]
+    results: Vec<PathBuf>,
+    /// What `exine import counts` wrote, or other results; may be repeated
+    #[arg(long, value_name = "RESULT", required = true)]
+    reference: Vec<PathBuf>,
+    /// A page with the figures and their plots
+    #[arg(long, value_name = "HTML")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    selection: SelectionFlags,
+    #[command(flatten)]
+    config: FileFlags,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let config = args.config.resolve()?;
+    let (ours, reference) = (counted::read(&args.results, &config)?, counted::read(&args.reference, &config)?);
+    let comparison = exine_air::compare(&ours.series, &reference.series, &args.selection.into())?;
+    if let Some(out) = &args.out {
+        let page = comparison_page::page(&comparison, &args.reference);
+        output::write(out, page.as_bytes(), &[ours.inputs, reference.inputs].concat())?;
+    }
+    output::warn_of(&comparison.notes);
+    let mut bytes = Vec::new();
+    comparison.write(&mut bytes)?;
+    output::write_or_print(None, &bytes, &[])
+}

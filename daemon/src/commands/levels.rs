@@ -1,0 +1,40 @@
+use std::path::PathBuf;
+
+use exine_air::{Period, Row, write_rows};
+
+use crate::config::FileFlags;
+use crate::failure::BadInput;
+use crate::{counted, output};
+
+/// Give each day's warning levels, for the taxa or groups of a scale
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  exine levels results --scale nab")]
+pub struct Args {
+    /// A result of `exine count` or `exine import counts`, or a folder of results; all from one trap
+    #[arg(value_name = "RESULT", required = true)]
+    results: Vec<PathBuf>,
+    /// meteoswiss, rea, nab, or a scale from the config [default: the site's]
+    #[arg(long, value_name = "NAME")]
+    scale: Option<String>,
+    /// The file to write [default: standard output]
+    #[arg(long, value_name = "CSV")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    config: FileFlags,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let config = args.config.resolve()?;
+    let scale = config.site.scale_or(args.scale.as_deref())?;
+    let scale = scale.ok_or_else(|| BadInput::flag("--scale", "name one, such as meteoswiss, rea or nab"))?;
+    let counted = counted::read(&args.results, &config)?;
+    let days = scale.taxa().flat_map(|taxon| counted.series.whole(taxon, Period::Day));
+    let mut days: Vec<_> = days.map(|day| Row { level: scale.level(&day), ..day }).collect();
+    if days.is_empty() {
+        return Err(BadInput::at(&args.results[0], "there are no `day` rows").into());
+    }
+    days.sort_by(|a, b| a.start.cmp(&b.start));
+    let mut bytes = Vec::new();
+    write_rows(&mut bytes, &days)?;
+    output::write_or_print(args.out.as_deref(), &bytes, &counted.inputs)
+}
