@@ -13,8 +13,8 @@ use crate::table_file;
 pub const CONCENTRATIONS: &str = "concentrations.csv";
 /// Enough for results kept by year, month and drum.
 const MOST_FOLDERS_DEEP: usize = 4;
-/// About six years of fifty taxa, in under 1 GB.
-const MOST_ROWS: usize = 2_000_000;
+/// Over three years of fifty taxa, in about 1 GB.
+const MOST_ROWS: usize = 1_000_000;
 
 pub struct Counted<'a> {
     pub series: Series<'a>,

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::row::sum;
 use super::{Flag, Flags, Row};
 use crate::Taxa;
+use crate::sheet::fold;
 
 /// The whole of `taxon`, or of a group, in each period of one slide's rows. There are none where neither it nor any
 /// descendant was counted.
@@ -30,7 +31,7 @@ fn whole(taxon: &str, parts: &[&Row], members: usize, taxa: &Taxa) -> Row {
     let first = parts[0];
 
     let mut flags: Flags = parts.iter().map(|part| part.flags).collect();
-    let own = parts.iter().find(|part| part.taxon == taxon);
+    let own = parts.iter().find(|part| fold(&part.taxon) == fold(taxon));
     let is_known_whole =
         own.is_some_and(|own| !own.flags.contains(Flag::Fallback) && !own.flags.contains(Flag::KnownMembers));
     flags.set(Flag::Fallback, false);

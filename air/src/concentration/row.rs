@@ -95,8 +95,13 @@ impl Row {
         let is_clocked = self.period != Period::Slide;
         let is_too_little = volume.is_none()
             || is_clocked && (is_under(self.coverage, LEAST_COVERAGE) || is_under(self.examined, LEAST_EXAMINED));
-        self.flags.set(Flag::UnderTenPercent, is_under(self.examined, USUAL_EXAMINED));
-        self.flags.set(Flag::PartialPeriod, is_under(self.coverage, FULL_COVERAGE));
+        // Without the share, a flag that a part brought along cannot be ruled out.
+        if self.examined.is_some() {
+            self.flags.set(Flag::UnderTenPercent, is_under(self.examined, USUAL_EXAMINED));
+        }
+        if self.coverage.is_some() {
+            self.flags.set(Flag::PartialPeriod, is_under(self.coverage, FULL_COVERAGE));
+        }
         self.flags.set(Flag::TooLittle, is_too_little);
         // Nobody knows how much air went into the band of a drum that stood still.
         let is_withheld = is_too_little || is_clocked && self.flags.contains(Flag::StalledClock);

@@ -30,8 +30,9 @@ pub struct Series<'a> {
 
 impl<'a> Series<'a> {
     pub fn new(mut sources: Vec<Source>, taxa: &'a Taxa) -> Result<Self, Error> {
+        let renamed = taxa.canonical_names(names(sources.iter().flat_map(|source| &source.rows)));
         for source in &mut sources {
-            source.rename(taxa)?;
+            source.rename(&renamed)?;
         }
         check_clocks(&sources)?;
         let overlaps = overlaps(&sources)?;
@@ -109,6 +110,8 @@ impl<'a> Series<'a> {
         row.flags |= parts.iter().map(|part| part.flags).collect::<Flags>();
         let measured: Vec<_> = parts.iter().filter(|part| is_measured(part)).collect();
         match (&measured[..], parts) {
+            // A slide that examined nothing of this time adds its reasons, but does not take away the other's value.
+            (&[only], [_, _, ..]) if only.count.is_some() => return Row { flags: row.flags, ..only.clone() }.settled(),
             (&[only], _) | (&[], [only, ..]) => return Row { flags: row.flags, ..only.clone() },
             (&[], []) => return row,
             _ => {}
@@ -131,9 +134,7 @@ impl<'a> Series<'a> {
 
 impl Source {
     /// Gives the rows the table's names, and sorts them by period and time.
-    fn rename(&mut self, taxa: &Taxa) -> Result<(), Error> {
-        let renamed: BTreeMap<_, _> =
-            names(&self.rows).into_iter().map(|name| (name.to_owned(), taxa.canonical(name))).collect();
+    fn rename(&mut self, renamed: &BTreeMap<String, String>) -> Result<(), Error> {
         self.rows.iter_mut().for_each(|row| row.taxon = renamed[&row.taxon].clone());
         self.rows.sort_by(|a, b| (a.period, &a.start, &a.taxon).cmp(&(b.period, &b.start, &b.taxon)));
         let is_repeated = |pair: &&[Row]| {

@@ -68,12 +68,14 @@ pub fn ebas(
     let empty_keys = metadata.check()?;
     let mut names = selection.names(series)?;
     names.retain(|name| name != UNKNOWN && name != TOTAL && Group::ALL.iter().all(|group| group.total() != name));
-    let Columns { mut rows, mut notes } = selection.columns(series, &names, period)?;
+    let Columns { rows, mut notes } = selection.columns(series, &names, period)?;
     // EBAS asks that a variable with no value be left out.
-    rows.retain(|column| column.iter().any(|row| row.per_m3.is_some()));
+    let (rows, empty): (Vec<_>, Vec<_>) =
+        rows.into_iter().partition(|column| column.iter().any(|row| row.per_m3.is_some()));
     if rows.is_empty() {
         return Err(Error::invalid(format!("no taxon has a value to export: {}", notes.join("; "))));
     }
+    notes.extend(empty.iter().map(|column| format!("{} has no value, and is left out", column[0].taxon)));
     let components = components(&rows, series.taxa(), &mut notes)?;
     if !empty_keys.is_empty() {
         notes.push(format!("the header is not ready to submit; fill in [ebas] {}", empty_keys.join(", ")));
@@ -170,7 +172,8 @@ fn comments(metadata: &EbasMetadata, span: &Range<Timestamp>, resolution: &str, 
         "{station_code}.{start}.{now}.{instrument_type}..aerosol.{period}.{resolution}.\
          {laboratory_code}_{instrument_name}.{method_ref}.lev{data_level}.nas"
     );
-    let software = format!("Counted by Exine {} on Hirst tape, at the nominal flow", env!("CARGO_PKG_VERSION"));
+    let software =
+        format!("Written by Exine {} from counts on Hirst tape, at the nominal flow", env!("CARGO_PKG_VERSION"));
     let keys = [
         ("Data definition", "EBAS_1.1"),
         ("Set type code", "TI"),

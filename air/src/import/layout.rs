@@ -118,7 +118,7 @@ pub(super) fn read<'a>(sheet: &'a Sheet, taxa: &Taxa, import: &Import) -> Result
             if next_date.is_none() && names_a_taxon(next) && has_values {
                 return days_across(header, body);
             }
-        } else if header.cells.iter().filter(|cell| !cell.is_empty()).count() > 1 || names_a_taxon(header) {
+        } else if header.filled() > 1 || names_a_taxon(header) {
             let in_parts = [YEAR, MONTH, DAY].iter().map(|titles| column(header, titles)).collect::<Option<Vec<_>>>();
             let is_header = names_a_taxon(header) || column(header, TAXON).is_some() || column(header, DAY).is_some();
             let single = |column: usize| vec![column];
@@ -202,7 +202,7 @@ fn days_across<'a>(header: &'a Line, body: &'a [Line]) -> Result<Table<'a>, Erro
         column(header, TAXON).or_else(|| (0..first).find(|&at| !body[0].cell(at).is_empty())).unwrap_or(0);
     for line in body {
         let title = line.cell(title_column);
-        if is_among(title, BOOKKEEPING) || line.cells.iter().filter(|cell| !cell.is_empty()).count() == 1 {
+        if is_among(title, BOOKKEEPING) || line.filled() == 1 {
             table.leave_out(line);
             continue;
         }
@@ -238,6 +238,8 @@ const UNTITLED: &str = "numbers without a title are left out";
 
 /// The taxon that a title names, without a unit or a second name for it in brackets.
 pub(super) fn taxon(title: &str, taxa: &Taxa) -> String {
+    // A header's cell may be broken over lines.
+    let title = &*title.split_whitespace().collect::<Vec<_>>().join(" ");
     let (name, aside) = split_aside(title);
     let is_unit = states_per_m3(aside) || is_among(aside, VALUE);
     let is_bare_unit = |word: &str| states_per_m3(word) && !word.contains(['(', '[']);

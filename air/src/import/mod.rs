@@ -18,8 +18,8 @@ use crate::concentration::listing_order;
 use crate::sheet::fold;
 use crate::{Clock, DateOrder, Error, Flag, Flags, Period, Row, Sheet, Taxa, Trap};
 
-/// Thirty years of ninety taxa.
-const MOST_VALUES: usize = 1_000_000;
+/// Thirty years of forty-five taxa. Their rows must fit in a table that can be read again.
+const MOST_VALUES: usize = 500_000;
 const MISSING: [&str; 9] = ["na", "n/a", "#n/a", "#nv", "nan", "null", "missing", "nodata", "?"];
 
 /// What the numbers are.
@@ -149,6 +149,15 @@ impl Import {
         if empty_days > 0 && self.blank == Some(Blank::Zero) {
             notes.push(format!("days with no number at all are missing, not zero; there are {empty_days}"));
         }
+        let is_written =
+            |taxon: &&str| grid.values().any(|cells| cells.get(taxon).is_some_and(|it| it.0 != Cell::Blank));
+        let never: Vec<_> = listed.into_iter().filter(|taxon| !is_written(taxon)).collect();
+        if !never.is_empty() && self.blank == Some(Blank::Zero) {
+            notes.push(format!(
+                "blank throughout, and so zero: {}; --ignore leaves out what was not counted",
+                never.join(", ")
+            ));
+        }
         Ok(Imported { rows, notes })
     }
 
@@ -161,7 +170,9 @@ impl Import {
         notes: &mut Vec<String>,
     ) -> BTreeMap<&'a str, String> {
         let titles: BTreeSet<_> = entries.iter().map(|entry| entry.title).collect();
-        let mut names: BTreeMap<_, _> = titles.into_iter().map(|it| (it, layout::taxon(it, taxa))).collect();
+        let spelt: Vec<_> = titles.into_iter().map(|title| (title, layout::taxon(title, taxa))).collect();
+        let agreed = taxa.canonical_names(spelt.iter().map(|(_, name)| name.as_str()));
+        let mut names: BTreeMap<_, _> = spelt.iter().map(|(title, name)| (*title, agreed[name].clone())).collect();
         names.retain(|title, name| !self.ignore.iter().any(|it| fold(it) == fold(title) || it == name));
         let mut strange: BTreeSet<_> =
             names.iter().filter(|(_, name)| !taxa.recognises(name)).map(|it| *it.0).collect();

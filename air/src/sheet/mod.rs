@@ -37,7 +37,7 @@ impl Sheet {
     pub const MOST_BYTES: u64 = 64 << 20;
 
     fn new(lines: impl IntoIterator<Item = Line>) -> Self {
-        Self { lines: lines.into_iter().filter(|line| line.cells.iter().any(|cell| !cell.is_empty())).collect() }
+        Self { lines: lines.into_iter().filter(|line| line.filled() > 0).collect() }
     }
 
     /// The first line that is a header, and the lines below it. Titles above it are passed over.
@@ -54,6 +54,11 @@ impl Line {
     /// Empty beyond the line's end, where spreadsheets may leave the separators out.
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
+    }
+
+    /// How many cells hold anything.
+    pub fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
 
     /// The first column with one of these titles, however it is capitalised or spaced.

@@ -14,7 +14,7 @@ const MOST_CELLS: usize = 5_000_000;
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 impl Sheet {
-    /// The sheet with this name or, without one, the only visible sheet that holds anything.
+    /// The sheet with this name or, without one, the only visible sheet that holds a table.
     pub fn from_xlsx(bytes: &[u8], name: Option<&str>) -> Result<Self, Error> {
         let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(unreadable)?;
         let all: Vec<_> =
@@ -22,7 +22,7 @@ impl Sheet {
         let mut filled = Vec::new();
         for sheet in &all {
             if name.map_or(sheet.visible == SheetVisible::Visible, |name| name.eq_ignore_ascii_case(&sheet.name)) {
-                filled.extend(Some(read(&mut workbook, &sheet.name)?).filter(|sheet| !sheet.lines.is_empty()));
+                filled.extend(Some(read(&mut workbook, &sheet.name)?).filter(Self::is_a_table));
             }
             if filled.len() > 1 {
                 break;
@@ -32,9 +32,16 @@ impl Sheet {
         match (filled.pop(), name) {
             (Some(sheet), _) if filled.is_empty() => Ok(sheet),
             (Some(_), _) => Err(Error::invalid(format!("it has the sheets {names:?}; choose one with --sheet"))),
-            (None, Some(name)) => Err(Error::invalid(format!("the sheet {name:?} is empty or not among {names:?}"))),
-            (None, None) => Err(Error::invalid("the workbook is empty")),
+            (None, Some(name)) => {
+                Err(Error::invalid(format!("the sheet {name:?} holds no table or is not among {names:?}")))
+            }
+            (None, None) => Err(Error::invalid("the workbook holds no table")),
         }
+    }
+
+    /// A sheet of remarks has one cell on each line.
+    fn is_a_table(&self) -> bool {
+        self.lines.iter().any(|line| line.filled() > 1)
     }
 }
 

@@ -22,7 +22,8 @@ impl Taxa {
         let no_header = || Error::invalid(format!("no header line; the columns are {}", COLUMNS.join(", ")));
         let (header, lines) = sheet.below_header(|line| line.column(&["name"]).is_some()).ok_or_else(no_header)?;
         let columns = COLUMNS.map(|title| header.column(&[title]));
-        let is_note = |title: &str| ["", "note", "notes", "comment", "comments"].contains(&fold(title).as_str());
+        let is_note =
+            |title: &str| ["", "note", "notes", "comment", "comments", "remarks"].contains(&fold(title).as_str());
         let mut titles = header.cells.iter().enumerate();
         if let Some((_, title)) = titles.find(|(at, title)| !columns.contains(&Some(*at)) && !is_note(title)) {
             let known = COLUMNS.join(", ");
@@ -112,7 +113,7 @@ impl Taxa {
 }
 
 fn parse([name, parent, group, year_start, codes, synonyms]: [&str; 6], line: &Line) -> Result<Taxon, Error> {
-    if fold(name).is_empty() {
+    if !name.contains(char::is_alphanumeric) {
         return Err(line.error("a taxon needs a name"));
     }
     let given = |cell| Some(cell).filter(|cell: &&str| !cell.is_empty());
@@ -121,7 +122,7 @@ fn parse([name, parent, group, year_start, codes, synonyms]: [&str; 6], line: &L
         group.ok_or_else(|| line.error(format!("the group {text:?} is not tree, grass, weed or spore")))
     });
     let year_start = given(year_start).map(|text| {
-        let month = text.parse().ok().filter(|month| (1..=12).contains(month));
+        let month = (1..=12).find(|&month| text.parse() == Ok(f64::from(month)));
         month.ok_or_else(|| line.error(format!("year_start is {text:?}, not a month from 1 to 12")))
     });
     let list = |cell: &str| {

@@ -2,7 +2,7 @@
 
 mod file;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::iter::successors;
 
 use crate::sheet::{Sheet, fold};
@@ -77,6 +77,13 @@ impl Taxa {
         self.listed_name(name).unwrap_or(name.trim()).to_owned()
     }
 
+    /// The canonical name of each. Spellings of one name that the table lacks all get the first of them.
+    pub(crate) fn canonical_names<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> BTreeMap<String, String> {
+        let mut first = HashMap::new();
+        let mut agreed = |name: String| first.entry(fold(&name)).or_insert(name).clone();
+        names.into_iter().map(|name| (name.to_owned(), agreed(self.canonical(name)))).collect()
+    }
+
     /// Whether the table has this name or its genus, or it names a total or the unknown.
     pub fn recognises(&self, name: &str) -> bool {
         self.listed_name(name).is_some() || self.genus(name).is_some()
@@ -106,7 +113,7 @@ impl Taxa {
 
     /// Whether grains named `part` belong to `whole`, which is a taxon or a [`Group::total`]. Both are canonical.
     pub fn includes(&self, whole: &str, part: &str) -> bool {
-        whole == part
+        fold(whole) == fold(part)
             || self.lineage(part).any(|taxon| taxon.name == whole)
             || self.group(part).is_some_and(|group| group.total() == whole)
     }

@@ -20,6 +20,14 @@ fn figures_are_over_the_days_that_both_have() {
 }
 
 #[test]
+fn a_name_that_the_table_lacks_matches_however_it_is_spelt() {
+    let taxa = Taxa::builtin();
+    let [ours, theirs] = ["mimosa_pudica", "Mimosa pudica"].map(|name| daily(name, "2026-04-01", &[1.0], &taxa));
+    let agreement = compare(&ours, &theirs, &Selection::default()).unwrap().taxa.remove(0);
+    assert_eq!((agreement.paired_days(), agreement.flags.is_empty()), (1, true));
+}
+
+#[test]
 fn too_little_to_compare_gives_no_figure() {
     let taxa = Taxa::builtin();
     let with = |taxon, first, values: &[f64]| {

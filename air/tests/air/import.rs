@@ -49,8 +49,10 @@ fn a_workbook_is_read_by_its_typed_cells() {
     }
     let read = |workbook: &mut Workbook, name| Sheet::from_xlsx(&workbook.save_to_buffer().unwrap(), name);
     assert_eq!(summary(&per_m3(), &read(&mut workbook, None).unwrap()).unwrap(), EXPECTED);
-    workbook.add_worksheet().write(0, 0, "another year").unwrap();
-    assert_refused(read(&mut workbook, None), &["Sheet2", "--sheet"]);
+    workbook.add_worksheet().write(0, 0, "Read me").unwrap();
+    assert_eq!(summary(&per_m3(), &read(&mut workbook, None).unwrap()).unwrap(), EXPECTED);
+    workbook.add_worksheet().write_row(0, 0, ["Date", "Betula"]).unwrap();
+    assert_refused(read(&mut workbook, None), &["Sheet3", "--sheet"]);
     assert_eq!(summary(&per_m3(), &read(&mut workbook, Some("sheet1")).unwrap()).unwrap(), EXPECTED);
     assert_refused(Sheet::from_xlsx(b"Date,Betula", None), &["xlsx"]);
 }
@@ -71,6 +73,13 @@ fn what_a_table_does_not_say_is_asked_at_once() {
         assert_eq!(Vec::from_iter(series.whole("Poaceae", Period::Day).iter().map(|day| day.per_m3)), grasses);
     }
     assert_eq!(summary(&unanswered, &sheet("Date,Betula [1/m3]\n2026-04-10,5")).unwrap(), "04-10 Betula 5");
+}
+
+#[test]
+fn two_spellings_of_an_unlisted_taxon_make_no_false_zeros() {
+    let table = sheet("date,taxon,n\n2026-04-10,Böhmeria,1\n2026-04-11,bo\u{308}hmeria,2");
+    let import = Import { blank: Some(Blank::Zero), ..per_m3() };
+    assert_eq!(summary(&import, &table).unwrap(), "04-10 Böhmeria 1, 04-11 Böhmeria 2");
 }
 
 #[test]

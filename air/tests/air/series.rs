@@ -1,5 +1,5 @@
 use exine_air::Period::{Day, TwoHours};
-use exine_air::{Clock, Flag, Series, Source, TOTAL, Taxa, parse_zone};
+use exine_air::{Clock, Examined, Flag, Series, Source, Strip, TOTAL, Taxa, parse_zone};
 use jiff::{SignedDuration, Timestamp};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -24,6 +24,16 @@ fn a_day_of_two_slides_is_all_grains_over_all_air() {
     assert_eq!((day.coverage, day.flags.is_empty(), day.measured_per_m3), (Some(1.0), true, None));
     assert_eq!(find(&days, "Betula", Day, "2026-04-12").per_m3, None);
     assert_is(find(&series.rows(TwoHours), "Betula", TwoHours, "2026-04-11T08").per_m3, "160.0");
+}
+
+#[test]
+fn a_lost_slide_does_not_take_the_rest_of_its_day_away() {
+    let mut lost = whole_day("2026-04-10T03:00:00Z", vec![]);
+    lost.examined = Examined::Strips(vec![Strip { flags: Flag::Blank.into(), ..strip(0.0, 48.0, 14.0) }]);
+    let taxa = Taxa::builtin();
+    let days = series(&[lost, whole_day("2026-04-11T03:00:00Z", vec![])], &taxa).unwrap().whole(TOTAL, Day);
+    assert_eq!((days[0].per_m3, days[1].per_m3), (None, Some(0.0)));
+    assert_eq!(days[1].flags.to_string(), "partial_period blank");
 }
 
 #[test]

@@ -1,6 +1,7 @@
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use exine_air::{Period, Row, write_rows};
+use exine_air::{Flag, Period, Row, write_rows};
 
 use crate::config::FileFlags;
 use crate::failure::BadInput;
@@ -32,6 +33,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut days: Vec<_> = days.map(|day| Row { level: scale.level(&day), ..day }).collect();
     if days.is_empty() {
         return Err(BadInput::at(&args.results[0], "there are no `day` rows").into());
+    }
+    let in_part = days.iter().filter(|day| day.level.is_some() && day.flags.contains(Flag::KnownMembers));
+    for taxon in in_part.map(|day| &day.taxon).collect::<BTreeSet<_>>() {
+        tracing::warn!("{taxon} is the sum of those members that were counted, so its true level may be higher");
     }
     days.sort_by(|a, b| a.start.cmp(&b.start));
     let mut bytes = Vec::new();
