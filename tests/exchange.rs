@@ -133,6 +133,17 @@ fn seasons_and_levels_use_the_config() {
 }
 
 #[test]
+fn the_example_config_is_valid_with_its_examples_too() {
+    let desk = Desk::new();
+    let example = include_str!("../configs/exine.toml");
+    let is_setting = |line: &&str| line.starts_with('[') || line.split(' ').nth(1) == Some("=");
+    let lines = example.lines().map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line));
+    fs::write(desk.path("exine.toml"), Vec::from_iter(lines).join("\n")).unwrap();
+    fs::write(desk.path("taxa.csv"), "name\nNothofagus").unwrap();
+    assert!(printed(&desk, "taxa --config exine.toml").contains("Nothofagus"));
+}
+
+#[test]
 fn bad_input_changes_nothing() {
     let desk = desk();
     save_slide(&desk, "rescan", "2026-04-11T09:00:00+02:00", 1);
