@@ -1,10 +1,12 @@
 //! The command line.
 
+mod classify;
 mod compare;
 mod demo;
 mod export;
 mod fetch;
 mod import;
+mod learn;
 mod levels;
 mod mine;
 mod season;
@@ -27,6 +29,8 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Mine(mine::Args),
+    Learn(learn::Args),
+    Classify(classify::Args),
     Export(export::Args),
     Import(Box<import::Args>),
     Compare(compare::Args),
@@ -41,6 +45,8 @@ impl Cli {
     pub fn run(self) -> anyhow::Result<()> {
         match self.command {
             Command::Mine(args) => mine::run(args),
+            Command::Learn(args) => learn::run(args),
+            Command::Classify(args) => classify::run(args),
             Command::Export(args) => export::run(args),
             Command::Import(args) => import::run(*args),
             Command::Compare(args) => compare::run(args),
