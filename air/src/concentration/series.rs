@@ -28,6 +28,14 @@ pub struct Series<'a> {
     overlaps: Vec<Range<ZonedDateTime>>,
 }
 
+/// What the sources have for one taxon in one period.
+#[derive(Default)]
+struct Gathered<'a> {
+    parts: Vec<Row>,
+    /// Another taxon's row from each source that has the period and not the taxon.
+    lacking: Vec<&'a Row>,
+}
+
 impl<'a> Series<'a> {
     pub fn new(mut sources: Vec<Source>, taxa: &'a Taxa) -> Result<Self, Error> {
         let renamed = taxa.canonical_names(names(sources.iter().flat_map(|source| &source.rows)));
@@ -74,13 +82,13 @@ impl<'a> Series<'a> {
     }
 
     fn joined(&self, taxon: &str, period: Period, pick: impl Fn(&[Row]) -> Vec<Row>) -> Vec<Row> {
-        let mut periods: BTreeMap<(&ZonedDateTime, &ZonedDateTime), (Vec<Row>, Vec<&Row>)> = BTreeMap::new();
+        let mut periods: BTreeMap<_, Gathered> = BTreeMap::new();
         for source in &self.sources {
             let rows = source.of(period);
             let mut picked: BTreeMap<_, _> = pick(rows).into_iter().map(|row| (row.start.clone(), row)).collect();
             for same_time in rows.chunk_by(|a, b| a.start == b.start) {
                 let any = &same_time[0];
-                let (parts, lacking) = periods.entry((&any.start, &any.end)).or_default();
+                let Gathered { parts, lacking } = periods.entry((&any.start, &any.end)).or_default();
                 match picked.remove(&any.start) {
                     Some(row) => parts.push(row),
                     None => lacking.push(any),
@@ -88,8 +96,8 @@ impl<'a> Series<'a> {
             }
         }
         let is_fallback = |row: &Row| row.flags.contains(Flag::Fallback);
-        let is_only_fallback = periods.values().flat_map(|(parts, _)| parts).map(is_fallback).reduce(|a, b| a && b);
-        let join = |((start, end), (mut parts, lacking)): ((&ZonedDateTime, &ZonedDateTime), (Vec<Row>, Vec<&Row>))| {
+        let is_only_fallback = periods.values().flat_map(|period| &period.parts).map(is_fallback).reduce(|a, b| a && b);
+        let join = |((start, end), Gathered { mut parts, lacking }): ((&ZonedDateTime, &ZonedDateTime), Gathered)| {
             let mut flags = Flags::NONE;
             for other in lacking {
                 if is_only_fallback == Some(true) && !other.flags.contains(Flag::Manual) {

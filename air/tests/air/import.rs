@@ -45,7 +45,7 @@ fn a_workbook_is_read_by_its_typed_cells() {
     page.write_column(3, 2, [1234.5, 2.125]).unwrap().write(3, 3, 0).unwrap().write(4, 3, "NA").unwrap();
     page.write(1_048_575, 16_383, "far away").unwrap();
     for (row, day) in [(3, 12), (4, 13)] {
-        page.write_with_format(row, 1, &ExcelDateTime::from_ymd(2026, 4, day).unwrap(), &date).unwrap();
+        page.write_with_format(row, 1, ExcelDateTime::from_ymd(2026, 4, day).unwrap(), &date).unwrap();
     }
     let read = |workbook: &mut Workbook, name| Sheet::from_xlsx(&workbook.save_to_buffer().unwrap(), name);
     assert_eq!(summary(&per_m3(), &read(&mut workbook, None).unwrap()).unwrap(), EXPECTED);
