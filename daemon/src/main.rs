@@ -1,10 +1,13 @@
 //! The `exine` binary: commands, config, jobs and their results.
 
 mod commands;
+mod comparison_page;
 mod config;
+mod counted;
 mod failure;
 mod job;
 mod model;
+mod output;
 mod plot;
 mod progress;
 mod results;

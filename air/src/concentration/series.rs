@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use jiff::{SignedDuration, ZonedDateTime};
+use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use super::row::{listing_order, sum};
 use super::{Flag, Flags, Period, Row, roll_up};
@@ -28,14 +28,33 @@ pub struct Series<'a> {
     overlaps: Vec<Range<ZonedDateTime>>,
 }
 
+/// What the sources have for one taxon in one period.
+#[derive(Default)]
+struct Gathered<'a> {
+    parts: Vec<Row>,
+    /// Another taxon's row from each source that has the period and not the taxon.
+    lacking: Vec<&'a Row>,
+}
+
 impl<'a> Series<'a> {
     pub fn new(mut sources: Vec<Source>, taxa: &'a Taxa) -> Result<Self, Error> {
+        let renamed = taxa.canonical_names(names(sources.iter().flat_map(|source| &source.rows)));
         for source in &mut sources {
-            source.rename(taxa)?;
+            source.rename(&renamed)?;
         }
         check_clocks(&sources)?;
         let overlaps = overlaps(&sources)?;
         Ok(Self { sources, taxa, overlaps })
+    }
+
+    pub fn taxa(&self) -> &'a Taxa {
+        self.taxa
+    }
+
+    /// From the start of the first slide or measured day to the end of the last.
+    pub fn span(&self) -> Option<Range<Timestamp>> {
+        let claims = self.sources.iter().flat_map(Source::claims).map(|it| it.start.timestamp()..it.end.timestamp());
+        claims.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
     }
 
     /// Every name that has a row, with the unknown and the total last.
@@ -63,13 +82,13 @@ impl<'a> Series<'a> {
     }
 
     fn joined(&self, taxon: &str, period: Period, pick: impl Fn(&[Row]) -> Vec<Row>) -> Vec<Row> {
-        let mut periods: BTreeMap<(&ZonedDateTime, &ZonedDateTime), (Vec<Row>, Vec<&Row>)> = BTreeMap::new();
+        let mut periods: BTreeMap<_, Gathered> = BTreeMap::new();
         for source in &self.sources {
             let rows = source.of(period);
             let mut picked: BTreeMap<_, _> = pick(rows).into_iter().map(|row| (row.start.clone(), row)).collect();
             for same_time in rows.chunk_by(|a, b| a.start == b.start) {
                 let any = &same_time[0];
-                let (parts, lacking) = periods.entry((&any.start, &any.end)).or_default();
+                let Gathered { parts, lacking } = periods.entry((&any.start, &any.end)).or_default();
                 match picked.remove(&any.start) {
                     Some(row) => parts.push(row),
                     None => lacking.push(any),
@@ -77,8 +96,8 @@ impl<'a> Series<'a> {
             }
         }
         let is_fallback = |row: &Row| row.flags.contains(Flag::Fallback);
-        let is_only_fallback = periods.values().flat_map(|(parts, _)| parts).map(is_fallback).reduce(|a, b| a && b);
-        let join = |((start, end), (mut parts, lacking)): ((&ZonedDateTime, &ZonedDateTime), (Vec<Row>, Vec<&Row>))| {
+        let is_only_fallback = periods.values().flat_map(|period| &period.parts).map(is_fallback).reduce(|a, b| a && b);
+        let join = |((start, end), Gathered { mut parts, lacking }): ((&ZonedDateTime, &ZonedDateTime), Gathered)| {
             let mut flags = Flags::NONE;
             for other in lacking {
                 if is_only_fallback == Some(true) && !other.flags.contains(Flag::Manual) {
@@ -99,6 +118,8 @@ impl<'a> Series<'a> {
         row.flags |= parts.iter().map(|part| part.flags).collect::<Flags>();
         let measured: Vec<_> = parts.iter().filter(|part| is_measured(part)).collect();
         match (&measured[..], parts) {
+            // A slide that examined nothing of this time adds its reasons, but does not take away the other's value.
+            (&[only], [_, _, ..]) if only.count.is_some() => return Row { flags: row.flags, ..only.clone() }.settled(),
             (&[only], _) | (&[], [only, ..]) => return Row { flags: row.flags, ..only.clone() },
             (&[], []) => return row,
             _ => {}
@@ -121,9 +142,7 @@ impl<'a> Series<'a> {
 
 impl Source {
     /// Gives the rows the table's names, and sorts them by period and time.
-    fn rename(&mut self, taxa: &Taxa) -> Result<(), Error> {
-        let renamed: BTreeMap<_, _> =
-            names(&self.rows).into_iter().map(|name| (name.to_owned(), taxa.canonical(name))).collect();
+    fn rename(&mut self, renamed: &BTreeMap<String, String>) -> Result<(), Error> {
         self.rows.iter_mut().for_each(|row| row.taxon = renamed[&row.taxon].clone());
         self.rows.sort_by(|a, b| (a.period, &a.start, &a.taxon).cmp(&(b.period, &b.start, &b.taxon)));
         let is_repeated = |pair: &&[Row]| {
