@@ -16,6 +16,7 @@ mod examine;
 mod exemplar;
 mod filters;
 mod geometry;
+mod kernel;
 mod lessons;
 mod miner;
 mod naming;

@@ -21,7 +21,7 @@ impl Pooling {
     }
 }
 
-/// Rows of one width.
+/// Rows of one width. A shorter one is read back with zeros at its end.
 pub(crate) struct Spool {
     file: File,
     row_bytes: usize,
@@ -33,7 +33,9 @@ impl Spool {
     }
 
     pub fn write(&self, row: usize, embedding: &[f32]) -> io::Result<()> {
-        self.file.write_all_at(&Packed::new(embedding).0, row as u64 * self.row_bytes as u64)
+        let mut bytes = Packed::new(embedding).0;
+        bytes.resize(self.row_bytes, 0);
+        self.file.write_all_at(&bytes, row as u64 * self.row_bytes as u64)
     }
 
     pub fn read(&self, row: usize) -> io::Result<Vec<f32>> {

@@ -1,12 +1,14 @@
 //! Every grain on an air slide, of any taxon and size, found and named in one pass.
 //!
 //! 1. `marks`, `discs` and `proposal` find the places that could hold a grain, without a network.
-//! 2. `triage` glances at each, and passes over what is like the debris that this slide has shown.
+//! 2. `places` glances at each, and `triage` passes over what is like the debris that this slide has shown.
 //! 3. `verdict` outlines the rest with SAM 2, and asks the model about each.
-//! 4. `settle` keeps one outline for each grain, and names it.
+//! 4. `hindsight` settles the doubtful by their look-alikes, and `settle` keeps one outline a grain and names it.
 
 mod discs;
+mod hindsight;
 mod marks;
+mod places;
 mod proposal;
 mod settle;
 mod triage;
@@ -16,32 +18,30 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::time::Duration;
 
-use exine_hw::{Input, MemorySlide, MicronsPerPixel};
+use exine_hw::{Input, MicronsPerPixel};
 use exine_models::Models;
-use proposal::{Kind, Proposal, Screen};
+use places::{Glancer, Place};
+use proposal::{Kind, Proposal};
 use rayon::prelude::*;
 use serde::Serialize;
 pub use settle::Unlike;
 use triage::Triage;
-use verdict::{Inspector, Verdict};
+use verdict::{Inspected, Inspector, Part, SURE_DEBRIS, Verdict};
 
 use crate::blocks::{self, Block, OpenFrames};
 use crate::geometry::{Neighbours, Outline, Point};
-use crate::naming::{self, Classifier, GLANCE_PX, Name};
-use crate::picture::{Colour, Picture, median_colour};
+use crate::naming::{Classifier, Glance, LOOK_WIDTH, Name};
+use crate::picture::{Colour, median_colour};
 use crate::spool::Spool;
 use crate::timing::{Stage, Stopwatch};
-use crate::{Candidate, Error, Reason, search, segment};
+use crate::{Candidate, Error, segment};
 
-/// In µm: the grain that blocks are sized by, the margin that holds the rest of the largest one, and its length.
+/// In µm: the grain that blocks are sized by, and the longest outline.
 const USUAL_DIAMETER: f32 = 24.0;
-const MARGIN: f32 = 100.0;
 const REACH: f32 = 260.0;
 /// The triage is learnt when this many places have been inspected, and again as they grow by this factor.
 const FIRST_LESSON: usize = 200;
 const LESSON_GROWTH: f32 = 1.3;
-/// One place in this many is inspected whatever its glance, so that the triage can learn of its own mistakes.
-const AUDIT_EVERY: u64 = 150;
 
 pub struct CountJob<'a> {
     pub input: &'a Input,
@@ -78,11 +78,12 @@ pub struct CountEffort {
     pub blocks: usize,
     /// Places that could hold a grain.
     pub glanced: usize,
+    pub glanced_twice: usize,
     /// Given to SAM.
     pub outlined: usize,
 }
 
-/// Runs on the current rayon pool. `scratch` is an empty file, which will hold 4.6 kB for each grain. `progress` is
+/// Runs on the current rayon pool. `scratch` is an empty file, which will hold 9 kB for each outlined object. `progress` is
 /// told the share that is done.
 pub fn count(job: &CountJob, models: &Models, scratch: File, progress: &dyn Fn(f32)) -> Result<Counted, Error> {
     let (um_per_px, stopwatch) = (job.um_per_px.get() as f32, Stopwatch::default());
@@ -90,12 +91,11 @@ pub fn count(job: &CountJob, models: &Models, scratch: File, progress: &dyn Fn(f
         job,
         inspector: Inspector { models, classifier: job.classifier, um_per_px, stopwatch: &stopwatch },
         frames: OpenFrames::default(),
-        triage: Triage::new(job.classifier),
+        triages: Glance::BOTH.map(|kind| Triage::new(job.classifier, kind)),
         next_lesson: FIRST_LESSON,
         verdicts: Vec::new(),
         sure_grains: Neighbours::new(REACH / um_per_px),
-        places: Spool::new(scratch, Classifier::PLACE_WIDTH),
-        spooled: 0,
+        spool: Spool::new(scratch, LOOK_WIDTH),
         grounds: Vec::new(),
         effort: CountEffort::default(),
     };
@@ -109,95 +109,63 @@ pub fn count(job: &CountJob, models: &Models, scratch: File, progress: &dyn Fn(f
         run.inspect(places, &|share| progress((before + share * wave.len() as f32) / total))?;
     }
 
-    let Run { mut verdicts, places, grounds, effort, .. } = run;
+    let Run { mut verdicts, spool, grounds, effort, .. } = run;
     let (grains, rejects, unlike) = stopwatch.time(Stage::Decide, || {
+        hindsight::reconsider(&mut verdicts, &spool)?;
         settle::drop_overlaps(&mut verdicts, REACH / um_per_px);
         verdicts.retain(|it| (job.is_counted)(it.candidate.frame, it.candidate.outline.centre()));
         let (grains, rejects): (Vec<_>, Vec<_>) = verdicts.into_iter().partition(|it| it.candidate.reject.is_none());
-        let found = settle::name(&grains, &places, job.classifier, job.lineages)?;
+        let found = settle::name(&grains, &spool, job.classifier, job.lineages)?;
         let unlike = settle::unlike(&grains, &found, median_colour(grounds), um_per_px, job.classifier);
         Ok::<_, Error>((found, rejects.into_iter().map(|it| it.candidate).collect(), unlike))
     })?;
     Ok(Counted { grains, rejects, unlike, effort, stage_times: stopwatch.totals() })
 }
 
-struct Place {
-    proposal: Proposal,
-    glance: Vec<f32>,
-    /// Random from place to place, and the same on every run.
-    lot: u64,
-}
-
 struct Run<'a> {
     job: &'a CountJob<'a>,
     inspector: Inspector<'a>,
     frames: OpenFrames,
-    triage: Triage,
+    /// By [`Glance`].
+    triages: [Triage; 2],
     /// The count of outlined places at which the triage is next learnt.
     next_lesson: usize,
     verdicts: Vec<Verdict>,
     /// With whether each is plainly of a known taxon.
     sure_grains: Neighbours<(Outline, bool)>,
-    /// Each grain's place in the whitened space.
-    places: Spool,
-    spooled: usize,
+    spool: Spool,
     /// Of each block.
     grounds: Vec<Colour>,
     effort: CountEffort,
 }
 
 impl Run<'_> {
-    fn is_wanted(&self, place: &Place) -> bool {
-        place.lot.is_multiple_of(AUDIT_EVERY) || self.triage.is_worth_a_look(&place.glance)
-    }
-
     /// The wave's places that are worth a look, as far as is known yet.
     fn glance(&mut self, wave: &[Block]) -> Result<Vec<Place>, Error> {
-        let blocks = wave.par_iter().with_max_len(1).map(|&block| self.glance_at(block));
+        let Inspector { models, um_per_px, stopwatch, .. } = self.inspector;
+        let glancer = Glancer {
+            dino: models.dino(),
+            triages: &self.triages,
+            is_counted: self.job.is_counted,
+            um_per_px,
+            stopwatch,
+        };
+        let blocks = wave.par_iter().with_max_len(1).map(|&block| glancer.block(self.frames.get(block.frame), block));
         let mut places = Vec::new();
-        for (wanted, glanced, ground) in blocks.collect::<Result<Vec<_>, _>>()? {
+        for block in blocks.collect::<Result<Vec<_>, _>>()? {
             self.effort.blocks += 1;
-            self.effort.glanced += glanced;
-            self.grounds.extend((glanced > 0).then_some(ground));
-            places.extend(wanted);
+            self.effort.glanced += block.proposed;
+            self.effort.glanced_twice += block.wanted.len() + block.turned_down.len();
+            self.grounds.extend((block.proposed > 0).then_some(block.ground));
+            self.teach_rough_glance(&block.turned_down);
+            places.extend(block.wanted);
         }
         Ok(places)
     }
 
-    /// The block's places that are wanted, the number that it had, and its ground.
-    fn glance_at(&self, block: Block) -> Result<(Vec<Place>, usize, Colour), Error> {
-        const BATCH: usize = 64;
-        let Inspector { models, um_per_px, stopwatch, .. } = self.inspector;
-        let (screen, (mut proposals, ground)) = stopwatch.time(Stage::Screen, || {
-            let slide = self.frames.get(block.frame);
-            let (region, placement) =
-                block.read(slide, proposal::screen_step(slide.info(), um_per_px), MARGIN / um_per_px)?;
-            let screen = Screen { frame: block.frame, region, placement, um_per_px };
-            let proposals = screen.proposals(block.area);
-            Ok::<_, Error>((screen, proposals))
-        })?;
-        proposals.retain(|proposal| (self.job.is_counted)(block.frame, proposal.at));
-
-        stopwatch.time(Stage::Glance, || {
-            // From the screen's own pixels, so that a tile is decoded in full only where a grain may lie.
-            let coarse = MemorySlide::new("block", screen.region, None);
-            let picture = |proposal: &Proposal| {
-                let area = screen.placement.bounds_to_picture(naming::glance_area(proposal.at, proposal.diameter));
-                Ok(naming::on_white(&Picture::cut(&coarse, area, GLANCE_PX, proposal.ground)?.pixels, proposal.ground))
-            };
-            let mut wanted = Vec::new();
-            for batch in proposals.chunks(BATCH) {
-                let pictures = batch.iter().map(picture).collect::<Result<Vec<_>, Error>>()?;
-                let place = |(&proposal, glance): (&Proposal, _)| Place {
-                    proposal,
-                    glance,
-                    lot: search::lot(proposal.frame, proposal.at),
-                };
-                let places = batch.iter().zip(naming::glances(&pictures, models.dino())?).map(place);
-                wanted.extend(places.filter(|place| self.is_wanted(place)));
-            }
-            Ok((wanted, proposals.len(), ground))
-        })
+    fn teach_rough_glance(&mut self, debris: &[Place]) {
+        let rough = Glance::Rough as usize;
+        debris.iter().for_each(|place| self.triages[rough].remember(&place.glances[rough], false));
     }
 
     /// Round by round, until the places left lie on a grain or are not worth it.
@@ -209,10 +177,12 @@ impl Run<'_> {
             done += round.len();
             self.inspect_round(round)?;
             if self.effort.outlined >= self.next_lesson {
-                self.inspector.stopwatch.time(Stage::Decide, || self.triage.learn());
+                self.inspector.stopwatch.time(Stage::Decide, || self.triages.par_iter_mut().for_each(Triage::learn));
                 self.next_lesson = (self.effort.outlined as f32 * LESSON_GROWTH) as usize;
+                let debris = places::sift(&mut places, &self.triages[Glance::Fine as usize], Glance::Fine);
+                self.teach_rough_glance(&debris);
             }
-            places.retain(|place| self.is_wanted(place) && !self.is_settled(&place.proposal));
+            places.retain(|place| !self.is_settled(&place.proposal));
         }
         Ok(())
     }
@@ -257,32 +227,33 @@ impl Run<'_> {
         };
         let verdicts = mosaics.par_iter().with_max_len(1).map(inspect).collect::<Result<Vec<_>, _>>()?;
         self.effort.outlined += round.len();
-        for (Place { proposal, glance, .. }, inspected) in
-            mosaics.into_iter().flatten().zip(verdicts.into_iter().flatten())
-        {
-            let Some((mut verdict, place)) = inspected else {
-                self.triage.remember(glance.clone(), false);
-                continue;
-            };
-            let candidate = &mut verdict.candidate;
-            // A place teaches as pollen only if the grain is what the glance showed, and not its neighbour.
-            let is_as_glanced = candidate.outline.reach_of(proposal.at) < 0.6;
-            match candidate.reject {
-                None if is_as_glanced => self.triage.remember(glance.clone(), true),
-                Some(Reason::Debris) => self.triage.remember(glance.clone(), false),
-                _ => {}
-            }
-            if candidate.reject.is_none() {
-                candidate.slot = self.spooled;
-                self.places.write(candidate.slot, &place)?;
-                self.spooled += 1;
-            }
-            if verdict.is_one_grain() {
-                let outline = &verdict.candidate.outline;
-                self.sure_grains.insert(proposal.frame, outline.centre(), (outline.clone(), verdict.is_plain()));
-            }
-            self.verdicts.push(verdict);
+        let places = mosaics.into_iter().flatten().zip(verdicts.into_iter().flatten());
+        places.into_iter().try_for_each(|(place, inspected)| self.record(place, inspected))
+    }
+
+    fn record(&mut self, Place { proposal, glances, .. }: &Place, inspected: Option<Inspected>) -> Result<(), Error> {
+        let mut teach = |is_pollen| {
+            self.triages.iter_mut().zip(glances).for_each(|(triage, glance)| triage.remember(glance, is_pollen))
+        };
+        let Some(Inspected { mut verdict, place, features }) = inspected else {
+            teach(false);
+            return Ok(());
+        };
+        let outline = &verdict.candidate.outline;
+        // A place teaches only if the object is what the glance showed, and not its neighbour or its whole clump.
+        let is_as_glanced = outline.reach_of(proposal.at) < 0.6 && outline.diameter() < 1.6 * proposal.diameter;
+        if verdict.is_one_grain() {
+            self.sure_grains.insert(proposal.frame, outline.centre(), (outline.clone(), verdict.is_plain()));
         }
+        if verdict.judgement.pollen < SURE_DEBRIS + 0.07 {
+            teach(false);
+        } else if is_as_glanced && verdict.candidate.reject.is_none() && verdict.judgement.pollen > 0.6 {
+            teach(true);
+        }
+        verdict.candidate.slot = self.verdicts.len();
+        self.spool.write(Part::Place.row(verdict.candidate.slot), &place)?;
+        self.spool.write(Part::Features.row(verdict.candidate.slot), &features)?;
+        self.verdicts.push(verdict);
         Ok(())
     }
 }

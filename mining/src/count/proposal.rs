@@ -109,11 +109,14 @@ impl Screen {
             let bodies = filled.bodies(&filled.discs(radii));
             // Filling a pale grain's wall gives its disc, but filling the gap within a ring of grains hides theirs.
             let unfilled = if filled.area() > marked.area() + 4 { marked.discs(radii) } else { Vec::new() };
-            let found = bodies.iter().flat_map(|(body, discs)| on_body(*body, discs)).chain(unfilled.into_iter().map(part));
+            let found =
+                bodies.iter().flat_map(|(body, discs)| on_body(*body, discs)).chain(unfilled.into_iter().map(part));
             for (kind, disc, bounds) in found {
                 // A whole is not the same as one of its parts, however alike their discs are.
                 let layer = usize::from(kind == Kind::Whole);
-                if disc.radius <= radii.1 && !taken.near(layer, disc.centre).any(|earlier| is_same_place(*earlier, disc)) {
+                if disc.radius <= radii.1
+                    && !taken.near(layer, disc.centre).any(|earlier| is_same_place(*earlier, disc))
+                {
                     taken.insert(layer, disc.centre, disc);
                     places.push((kind, disc, bounds));
                 }
@@ -186,7 +189,8 @@ fn on_body(body: Body, discs: &[Disc]) -> Vec<(Kind, Disc, Bounds)> {
     if discs.len() == 1 && span < SPANS.0 {
         // An oval's disc may lie anywhere along it, and a grain's own middle is not shifted by a speck that it touches.
         let is_even = centre.distance(largest.centre) < 0.35 * largest.radius;
-        let disc = Disc { centre: if is_even { centre } else { largest.centre }, radius: radius.min(1.3 * largest.radius) };
+        let disc =
+            Disc { centre: if is_even { centre } else { largest.centre }, radius: radius.min(1.3 * largest.radius) };
         return vec![(Kind::Lone, disc, body.bounds)];
     }
     let whole = (span < SPANS.1).then_some((Kind::Whole, Disc { centre, radius }, body.bounds));
@@ -215,5 +219,5 @@ fn without_halos(strengths: &[f32], width: usize) -> Vec<f32> {
 /// Whether SAM, prompted by either disc, would outline the same thing.
 fn is_same_place(a: Disc, b: Disc) -> bool {
     let (smaller, larger) = (a.radius.min(b.radius), a.radius.max(b.radius));
-    smaller > 0.62 * larger && a.centre.distance(b.centre) < 0.6 * larger
+    smaller > 0.7 * larger && a.centre.distance(b.centre) < 0.6 * larger
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Found;
-use super::verdict::Verdict;
+use super::verdict::{Part, Verdict};
 use crate::Error;
 use crate::filters::overlap::{Standing, overlap_reason};
 use crate::naming::{Classifier, Company};
@@ -55,8 +55,9 @@ pub(super) fn name(
     lineages: &[Vec<String>],
 ) -> Result<Vec<Found>, Error> {
     const BATCH: usize = 256;
-    let guest =
-        |grain: &Verdict| Ok((places.read(grain.candidate.slot)?, grain.judgement.taxon, grain.judgement.strangeness));
+    let guest = |grain: &Verdict| {
+        Ok((places.read(Part::Place.row(grain.candidate.slot))?, grain.judgement.taxon, grain.judgement.strangeness))
+    };
     let leanings: Vec<_> = grains.iter().map(|grain| grain.judgement.taxon).collect();
     let founders = Company::founders(&leanings).into_iter().map(|nth| guest(&grains[nth]));
     let company = Company::new(&founders.collect::<Result<Vec<_>, Error>>()?, classifier.taxa().len());

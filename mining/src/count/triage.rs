@@ -3,46 +3,46 @@
 //! It is learnt on the slide itself, from the verdicts of the close looks so far. So it passes over only what this
 //! slide has shown to be debris, and on tape too dirty to tell, counting slows down and stays right.
 
-use crate::naming::Classifier;
-use crate::ridge::{Ridge, class};
-use crate::vector::quantile;
+use crate::kernel::Kernel;
+use crate::naming::{Classifier, Glance};
+use crate::ridge::class;
 
 /// Nothing is passed over until this much debris has been looked at.
-const LEAST_DEBRIS: usize = 150;
-/// Of each kind. They bound the memory, and the time that a lesson takes.
-const MOST_REMEMBERED: usize = 1500;
-const PENALTY: f32 = 0.0003;
-/// On a scale from debris at 0 to pollen at 1, the highest score that can be passed over.
-const HIGHEST_CUT: f32 = 0.33;
-/// The cut lies this far below the weakest hundredth of the slide's grains, if that is lower.
-const MARGIN: f32 = 0.15;
+const LEAST_DEBRIS: usize = 100;
+/// They bound the memory, and the time that a lesson takes.
+const MOST_POLLEN: usize = 500;
+const MOST_DEBRIS: usize = 1200;
+const PENALTY: f32 = 1e-4;
 
 pub(super) struct Triage {
+    /// On a scale from debris at 0 to pollen at 1, where what is like neither scores a half.
+    cut: f32,
     /// From the model, so that a taxon which the slide has not shown yet is not passed over.
     known_pollen: Vec<Vec<f32>>,
     pollen: Memory,
     debris: Memory,
-    rule: Option<(Ridge, f32)>,
+    rule: Option<Kernel>,
 }
 
 /// An even sample of all that it was offered.
 struct Memory {
     glances: Vec<Vec<f32>>,
+    most: usize,
     offered: usize,
     every: usize,
 }
 
 impl Memory {
-    fn new() -> Self {
-        Self { glances: Vec::new(), offered: 0, every: 1 }
+    fn new(most: usize) -> Self {
+        Self { glances: Vec::new(), most, offered: 0, every: 1 }
     }
 
-    fn offer(&mut self, glance: Vec<f32>) {
+    fn offer(&mut self, glance: &[f32]) {
         if self.offered.is_multiple_of(self.every) {
-            self.glances.push(glance);
+            self.glances.push(glance.to_vec());
         }
         self.offered += 1;
-        if self.glances.len() >= MOST_REMEMBERED {
+        if self.glances.len() >= self.most {
             self.glances = std::mem::take(&mut self.glances).into_iter().step_by(2).collect();
             self.every *= 2;
         }
@@ -50,12 +50,14 @@ impl Memory {
 }
 
 impl Triage {
-    pub fn new(classifier: &Classifier) -> Self {
-        let known_pollen = classifier.glances.iter().map(|glance| glance.unpack()).collect();
-        Self { known_pollen, pollen: Memory::new(), debris: Memory::new(), rule: None }
+    pub fn new(classifier: &Classifier, kind: Glance) -> Self {
+        // On very dirty tape, 199 in 200 grains scored above 0.31 at a rough glance, and above 0.55 at a fine one.
+        let cut = if kind == Glance::Rough { 0.18 } else { 0.33 };
+        let known_pollen = classifier.glances.iter().map(|glances| glances[kind as usize].unpack()).collect();
+        Self { cut, known_pollen, pollen: Memory::new(MOST_POLLEN), debris: Memory::new(MOST_DEBRIS), rule: None }
     }
 
-    pub fn remember(&mut self, glance: Vec<f32>, is_pollen: bool) {
+    pub fn remember(&mut self, glance: &[f32], is_pollen: bool) {
         if is_pollen { &mut self.pollen } else { &mut self.debris }.offer(glance);
     }
 
@@ -63,23 +65,20 @@ impl Triage {
         if self.debris.glances.len() < LEAST_DEBRIS {
             return;
         }
-        let trust = self.pollen.glances.len() as f32 / (self.pollen.glances.len() as f32 + 30.0);
+        let trust = 0.6 * self.pollen.glances.len() as f32 / (self.pollen.glances.len() as f32 + 100.0);
         let classes = [
-            (&self.known_pollen, 1.0, 1.0 - 0.6 * trust),
-            (&self.pollen.glances, 1.0, 0.6 * trust),
-            (&self.debris.glances, 0.0, 1.0),
+            (&self.known_pollen, 0.5, 1.0 - trust),
+            (&self.pollen.glances, 0.5, trust),
+            (&self.debris.glances, -0.5, 1.0),
         ];
         let examples = classes
             .into_iter()
             .flat_map(|(glances, target, weight)| class(glances.iter().map(Vec::as_slice).collect(), target, weight));
-        let ridge = Ridge::fit(&examples.collect::<Vec<_>>(), PENALTY);
-        let weakest = quantile(self.pollen.glances.iter().map(|glance| ridge.predict(glance)), 0.01);
-        let cut = weakest.map_or(HIGHEST_CUT, |weakest| HIGHEST_CUT.min(weakest - MARGIN));
-        tracing::debug!("passing over glances below {cut:.2}, from {} bits of debris", self.debris.offered);
-        self.rule = Some((ridge, cut));
+        self.rule = Some(Kernel::fit(&examples.collect::<Vec<_>>(), PENALTY));
     }
 
-    pub fn is_worth_a_look(&self, glance: &[f32]) -> bool {
-        self.rule.as_ref().is_none_or(|(ridge, cut)| ridge.predict(glance) >= *cut)
+    pub fn are_worth_a_look(&self, glances: &[&[f32]]) -> Vec<bool> {
+        let Some(rule) = &self.rule else { return vec![true; glances.len()] };
+        rule.predict(glances).into_iter().map(|score| 0.5 + score >= self.cut).collect()
     }
 }

@@ -5,7 +5,7 @@ use exine_models::Models;
 
 use super::proposal::Proposal;
 use crate::filters::{CROP_PX, crop_area};
-use crate::naming::{self, Classifier, Judgement, Specimen};
+use crate::naming::{self, Classifier, Judged, Judgement, Specimen};
 use crate::picture::Picture;
 use crate::timing::{Stage, Stopwatch};
 use crate::vector::add_scaled;
@@ -14,8 +14,10 @@ use crate::{Candidate, Error, Reason, segment};
 /// In µm, of the circle with the outline's area: 10 and 140, with room for shrinking, swelling and the outline's error.
 const DIAMETERS: (f32, f32) = (8.5, 165.0);
 /// The least score as pollen of a grain that is plainly of a known taxon, and of one that is plainly of none.
-const LEAST_POLLEN: (f32, f32) = (0.4, 0.58);
-const SURE_POLLEN: f32 = 0.7;
+const LEAST_POLLEN: (f32, f32) = (0.46, 0.56);
+/// Scores beyond these are never reconsidered.
+pub(super) const SURE_DEBRIS: f32 = 0.33;
+pub(super) const SURE_POLLEN: f32 = 0.75;
 /// A reject that scores up to this much less is doubtful.
 const DOUBT: f32 = 0.1;
 /// No grain is less solid or longer than this. Two touching discs fill 0.88 of their hull, and a pine's grain 0.9.
@@ -25,9 +27,52 @@ const MOST_ELONGATION: f32 = 2.8;
 pub(super) struct Verdict {
     pub candidate: Candidate,
     pub judgement: Judgement,
+    /// What its outline alone says against it.
+    objection: Option<Reason>,
+}
+
+/// A verdict with the two long vectors behind it, which wait on disk.
+pub(super) struct Inspected {
+    pub verdict: Verdict,
+    pub place: Vec<f32>,
+    pub features: Vec<f32>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Place,
+    Features,
+}
+
+impl Part {
+    pub fn row(self, slot: usize) -> usize {
+        2 * slot + self as usize
+    }
 }
 
 impl Verdict {
+    fn new(candidate: Candidate, judgement: Judgement) -> Self {
+        let mut verdict = Self { objection: candidate.reject, candidate, judgement };
+        verdict.rescore(verdict.judgement.pollen);
+        verdict
+    }
+
+    /// Decides anew, with this score as pollen.
+    pub fn rescore(&mut self, pollen: f32) {
+        self.judgement.pollen = pollen;
+        let (candidate, margin) = (&mut self.candidate, pollen - least_pollen(&self.judgement));
+        candidate.reject = match self.objection {
+            _ if margin < -DOUBT => Some(Reason::Debris),
+            None if margin < 0.0 => Some(Reason::Doubtful),
+            objection => objection,
+        };
+        (candidate.gate, candidate.similarity) = (pollen, (1.0 - self.judgement.strangeness).clamp(0.0, 1.0));
+        // Of two outlines at one place, the one that is more like pollen, like a known taxon and like a wall wins.
+        let merit = pollen.min(1.0) + 0.5 * (candidate.similarity + candidate.wall)
+            - 2.0 * (1.0 - candidate.outline.solidity());
+        candidate.score = (merit / 2.0).clamp(0.0, 1.0);
+    }
+
     /// Surely one whole grain, of whatever taxon, so that nothing within it needs outlining.
     pub fn is_one_grain(&self) -> bool {
         let is_sound = self.judgement.pollen > SURE_POLLEN && self.candidate.outline.solidity() > 0.96;
@@ -48,8 +93,8 @@ pub(super) struct Inspector<'a> {
 }
 
 impl Inspector<'_> {
-    /// Each place's verdict and its place in the whitened space, unless SAM sees nothing there.
-    pub fn inspect(&self, places: &[(&dyn Slide, Proposal)]) -> Result<Vec<Option<(Verdict, Vec<f32>)>>, Error> {
+    /// `None` where SAM sees nothing large enough.
+    pub fn inspect(&self, places: &[(&dyn Slide, Proposal)]) -> Result<Vec<Option<Inspected>>, Error> {
         let cues: Vec<_> = places.iter().map(|(slide, proposal)| (*slide, proposal.cue())).collect();
         let guesses = self.stopwatch.time(Stage::Outline, || segment::outline_cues(self.models.sam(), &cues))?;
         self.stopwatch.time(Stage::Embed, || {
@@ -64,24 +109,31 @@ impl Inspector<'_> {
                 let reject = self.objection(&guess);
                 candidates.push(Candidate { at_edge, reject, ..Candidate::new(proposal.frame, guess) });
             }
-            let judged = self.judge(&specimens, &candidates)?;
-            let mut verdicts =
-                candidates.into_iter().zip(judged).map(|(candidate, (it, place))| (verdict(candidate, it), place));
+            let judged = self.judge(&specimens, &mut candidates)?;
+            let inspected = |(candidate, Judged { judgement, place, features })| Inspected {
+                verdict: Verdict::new(candidate, judgement),
+                place,
+                features,
+            };
+            let mut verdicts = candidates.into_iter().zip(judged).map(inspected);
             Ok(outlined.into_iter().map(|is_outlined| if is_outlined { verdicts.next() } else { None }).collect())
         })
     }
 
     /// From one pair of views, and from a second where the first leaves doubt.
-    fn judge(&self, specimens: &[Specimen], candidates: &[Candidate]) -> Result<Vec<(Judgement, Vec<f32>)>, Error> {
+    fn judge(&self, specimens: &[Specimen], candidates: &mut [Candidate]) -> Result<Vec<Judged>, Error> {
         let look =
             |nth: usize, pair: usize| Ok(naming::looks(&specimens[nth], pair..pair + 1, self.models.dino())?.remove(0));
-        let size = |nth: usize| (!candidates[nth].at_edge).then_some(specimens[nth].diameter * self.um_per_px);
         let all = 0..specimens.len();
         let looks = all.clone().map(|nth| look(nth, 0)).collect::<Result<Vec<_>, Error>>()?;
+        for (candidate, _) in candidates.iter_mut().zip(&looks).filter(|(_, look)| naming::is_patch(look)) {
+            candidate.reject.get_or_insert(Reason::Fragment);
+        }
+        let size = |nth: usize| (!candidates[nth].at_edge).then_some(specimens[nth].diameter * self.um_per_px);
         let mut judged = self.classifier.judge_measured(&looks, &all.clone().map(size).collect::<Vec<_>>());
 
         let is_open = |nth: &usize| {
-            let judgement = &judged[*nth].0;
+            let judgement = &judged[*nth].judgement;
             candidates[*nth].reject.is_none()
                 && judgement.pollen > least_pollen(judgement) - DOUBT
                 && !is_plain_grain(judgement)
@@ -114,19 +166,4 @@ fn least_pollen(judgement: &Judgement) -> f32 {
 
 fn is_plain_grain(judgement: &Judgement) -> bool {
     judgement.pollen > SURE_POLLEN && judgement.strangeness < 0.45 && judgement.confidence() > 0.95
-}
-
-fn verdict(mut candidate: Candidate, judgement: Judgement) -> Verdict {
-    let margin = judgement.pollen - least_pollen(&judgement);
-    candidate.reject = match candidate.reject {
-        _ if margin < -DOUBT => Some(Reason::Debris),
-        None if margin < 0.0 => Some(Reason::Doubtful),
-        objection => objection,
-    };
-    (candidate.gate, candidate.similarity) = (judgement.pollen, (1.0 - judgement.strangeness).clamp(0.0, 1.0));
-    // Of two outlines at one place, the one that is more like pollen, like a known taxon and like a wall wins.
-    let merit = judgement.pollen.min(1.0) + 0.5 * candidate.similarity + 0.5 * candidate.wall
-        - 2.0 * (1.0 - candidate.outline.solidity());
-    candidate.score = (merit / 2.0).clamp(0.0, 1.0);
-    Verdict { candidate, judgement }
 }

@@ -28,7 +28,7 @@ pub struct Classifier {
     pub(super) calibration: Calibration,
     pub(super) gate: PollenGate,
     /// Of grains of every taxon.
-    pub(crate) glances: Vec<Packed>,
+    pub(crate) glances: Vec<[Packed; 2]>,
     /// Of each slide that it learnt from.
     pub(crate) grounds: Vec<Colour>,
     /// In µm, of each slide that stated one.
@@ -47,6 +47,14 @@ pub(crate) struct Judgement {
     pub strangeness: f32,
     /// Its squared distance from that taxon, in multiples of the usual one, where that is known.
     pub remoteness: Option<f32>,
+}
+
+pub(crate) struct Judged {
+    pub judgement: Judgement,
+    /// In the whitened space.
+    pub place: Vec<f32>,
+    /// What it was told from debris by.
+    pub features: Vec<f32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,7 +84,7 @@ impl Classifier {
         let diameters: Vec<_> =
             crops.iter().map(|(it, um_per_px)| self.taxa.unit.of(it.diameter, *um_per_px)).collect();
         let (judgements, guests): (Vec<_>, Vec<Guest>) = (self.judge(&looks, &diameters).into_iter())
-            .map(|(judgement, place)| (judgement.clone(), (place, judgement.taxon, judgement.strangeness)))
+            .map(|Judged { judgement, place, .. }| (judgement.clone(), (place, judgement.taxon, judgement.strangeness)))
             .unzip();
         let leanings: Vec<_> = judgements.iter().map(|judgement| judgement.taxon).collect();
         let founders: Vec<_> = Company::founders(&leanings).into_iter().map(|nth| guests[nth].clone()).collect();
@@ -91,20 +99,20 @@ impl Classifier {
     }
 
     /// For objects on a slide, whose size in µm means nothing to a model that learnt sizes in pixels.
-    pub(crate) fn judge_measured(&self, looks: &[Vec<f32>], microns: &[Option<f32>]) -> Vec<(Judgement, Vec<f32>)> {
+    pub(crate) fn judge_measured(&self, looks: &[Vec<f32>], microns: &[Option<f32>]) -> Vec<Judged> {
         let is_usable = self.taxa.unit == super::SizeUnit::Microns;
         self.judge(looks, &microns.iter().map(|size| size.filter(|_| is_usable)).collect::<Vec<_>>())
     }
 
-    /// Each with the object's place in the whitened space.
-    fn judge(&self, looks: &[Vec<f32>], diameters: &[Option<f32>]) -> Vec<(Judgement, Vec<f32>)> {
+    fn judge(&self, looks: &[Vec<f32>], diameters: &[Option<f32>]) -> Vec<Judged> {
         const LIKELY_AT_ALL: f32 = 0.002;
         let judge = |((look, diameter), place): ((&Vec<f32>, &Option<f32>), Vec<f32>)| {
             let evidence = self.taxa.evidence(&place, *diameter);
             let probabilities = self.calibration.probabilities(&evidence);
             let (taxon, top) = likeliest(&probabilities);
+            let (pollen, features) = self.gate.score(look);
             let judgement = Judgement {
-                pollen: self.gate.score(look),
+                pollen,
                 taxon,
                 probabilities: probabilities
                     .into_iter()
@@ -114,13 +122,10 @@ impl Classifier {
                 strangeness: self.calibration.strangeness(&self.taxa, &evidence, taxon),
                 remoteness: self.calibration.distances.map(|(usual, _)| evidence.distances[taxon] / usual),
             };
-            (judgement, place)
+            Judged { judgement, place, features }
         };
         looks.iter().zip(diameters).zip(self.taxa.discriminant.whiten(looks)).map(judge).collect()
     }
-
-    /// The width of a place in the whitened space.
-    pub(crate) const PLACE_WIDTH: usize = super::discriminant::WIDTH;
 
     pub(crate) fn name(&self, judgement: &Judgement, in_company: f32, lineages: &[Vec<String>]) -> Name {
         let excess = (in_company - UNKNOWN_FROM.0).max(judgement.strangeness - UNKNOWN_FROM.1);

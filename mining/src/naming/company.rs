@@ -6,6 +6,7 @@
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
 
+use crate::kernel::columns;
 use crate::vector::{spread, unit};
 
 /// Of the grains that lean to one taxon, this many stand for the rest, so that the cost is linear.
@@ -91,7 +92,7 @@ impl Company {
 
 fn directions(guests: &[Guest]) -> Mat<f32> {
     let units: Vec<_> = guests.iter().map(|(place, ..)| unit(place.clone())).collect();
-    Mat::from_fn(units.first().map_or(0, Vec::len), units.len(), |at, nth| units[nth][at])
+    columns(&units)
 }
 
 #[cfg(test)]

@@ -16,7 +16,8 @@ use crate::geometry::{Outline, Placement, Point};
 use crate::picture::Colour;
 use crate::vector::bilinear_taps;
 
-pub(super) const COUNT: usize = 420;
+pub(super) const COUNT: usize = 480;
+const KINDS: usize = 8;
 const SIDE: usize = CROP_PX as usize;
 const GROUND: Colour = [220; 3];
 
@@ -26,9 +27,10 @@ type Density = [f32; 3];
 /// The same for the same `nth`.
 pub(super) fn debris(nth: usize) -> Specimen {
     let rng = &mut ChaCha8Rng::seed_from_u64(nth as u64);
-    let (ragged, squash) = match nth % 7 {
+    let (ragged, squash) = match nth % KINDS {
         0 | 1 => (rng.random_range(0.07..0.3), rng.random_range(0.45..1.0)),
         2 => (0.0, 1.0),
+        6 => (rng.random_range(0.0..0.02), rng.random_range(0.4..0.95)),
         _ => (rng.random_range(0.0..0.15), rng.random_range(0.45..1.0)),
     };
     let outline = lump(rng, ragged, squash);
@@ -44,7 +46,7 @@ pub(super) fn debris(nth: usize) -> Specimen {
         let beyond = outline.distance_beyond(at);
         let body = depth * (1.0 + grit * mottle.at(at));
         let across = (at.x - outline.centre().x) * turn.cos() + (at.y - outline.centre().y) * turn.sin();
-        let (stained, grey) = match nth % 7 {
+        let (stained, grey) = match nth % KINDS {
             // A crumb of mineral or tissue, with a ragged edge.
             0 | 1 => (body * cover(beyond, 2.0), rim * line(beyond + 1.0) * (1.0 + patches.at(at))),
             // A bubble or a droplet.
@@ -58,6 +60,12 @@ pub(super) fn debris(nth: usize) -> Specimen {
                 (body * cover(across.abs() - 2.0 * softness, 2.0), rim * line(across.abs() - 2.0 * softness))
             }
             5 => (body * cover(across - 30.0 * shift, 2.0), rim * line(across - 30.0 * shift)),
+            // A fungal spore: a plain oval with a wall and no sculpture.
+            6 => (
+                depth * (1.0 + 0.2 * grit * mottle.at(at)) * cover(beyond, 2.0)
+                    + (0.1 + rim.abs()) * line(beyond + 1.0),
+                0.0,
+            ),
             // Uneven adhesive.
             _ => (0.25 * depth * (patches.at(at) + grit * mottle.at(at)), 0.0),
         };
@@ -111,7 +119,7 @@ fn tint(rng: &mut ChaCha8Rng) -> Density {
 fn soil(densities: &mut [Density], rng: &mut ChaCha8Rng) {
     for _ in 0..[0, 0, 1, 2, 4][rng.random_range(0..5)] {
         let centre = Point::new(rng.random_range(0.0..SIDE as f32), rng.random_range(0.0..SIDE as f32));
-        let (radius, depth, tint) = (2.0 + 16.0 * rng.random::<f32>().powi(2), rng.random_range(0.2..1.2), tint(rng));
+        let (radius, depth, tint) = (2.0 + 24.0 * rng.random::<f32>().powi(2), rng.random_range(0.2..1.2), tint(rng));
         for (at, density) in Point::grid(SIDE, SIDE).zip(&mut *densities) {
             let cover = (0.5 + (radius - at.distance(centre)) / 2.0).clamp(0.0, 1.0);
             density

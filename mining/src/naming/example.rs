@@ -5,11 +5,11 @@ use exine_models::Dino;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::look::{self, GLANCE_PX, VIEW_PAIRS};
-use super::{Specimen, decoys};
+use super::look::{self, VIEW_PAIRS};
+use super::{Glance, Specimen, decoys};
 use crate::Error;
 use crate::packed::Packed;
-use crate::picture::{Colour, Picture};
+use crate::picture::Colour;
 use crate::vector::weighted_sum;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,7 +18,8 @@ pub struct Example {
     looks: Vec<Packed>,
     /// The same grain with another stain, focus and dirt: still pollen, though of no taxon.
     disguised: Option<Packed>,
-    glances: Vec<Packed>,
+    /// Of the grain and of its disguise, by [`Glance`].
+    glances: Vec<[Packed; 2]>,
     /// In the pixels of its slide or crop.
     pub(crate) diameter: f32,
     pub(crate) ground: Colour,
@@ -36,8 +37,7 @@ impl Example {
         if of < FEW || nth.is_multiple_of((of / DISGUISED).max(AT_MOST_EVERY)) {
             let disguised = decoys::disguised(specimen);
             example.disguised = look::looks(&disguised, 0..1, dino)?.first().map(|look| Packed::new(look));
-            let pictures = [glance_picture(specimen)?, glance_picture(&disguised)?];
-            example.glances = look::glances(&pictures, dino)?.iter().map(|glance| Packed::new(glance)).collect();
+            example.glances = vec![glances(specimen, dino)?, glances(&disguised, dino)?];
         }
         Ok(example)
     }
@@ -75,19 +75,16 @@ impl Example {
         self.disguised.as_ref().map(Packed::unpack)
     }
 
-    pub(crate) fn glances(&self) -> &[Packed] {
+    pub(crate) fn glances(&self) -> &[[Packed; 2]] {
         &self.glances
-    }
-
-    #[cfg(test)]
-    pub(crate) fn with_looks(looks: &[Vec<f32>], diameter: f32) -> Self {
-        let looks = looks.iter().map(|look| Packed::new(look)).collect();
-        Self { looks, disguised: None, glances: Vec::new(), diameter, ground: [220; 3] }
     }
 }
 
-fn glance_picture(specimen: &Specimen) -> Result<image::RgbImage, Error> {
+fn glances(specimen: &Specimen, dino: &Dino) -> Result<[Packed; 2], Error> {
     let slide = MemorySlide::new("specimen", specimen.pixels.clone(), None);
-    let area = look::glance_area(specimen.outline.centre(), specimen.outline.diameter());
-    Ok(look::on_white(&Picture::cut(&slide, area, GLANCE_PX, specimen.ground)?.pixels, specimen.ground))
+    let area = Glance::area(specimen.outline.centre(), specimen.outline.diameter());
+    let [rough, fine] = Glance::BOTH.map(|kind| {
+        Ok::<_, Error>(Packed::new(&Glance::embed(&[kind.picture(&slide, area, specimen.ground)?], dino)?[0]))
+    });
+    Ok([rough?, fine?])
 }

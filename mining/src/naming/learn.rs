@@ -14,7 +14,7 @@ use crate::vector::{quantile, spread};
 
 /// Below this many held-out grains, the usual calibration is better than a fitted one.
 const LEAST_HELD_OUT: usize = 20;
-const MOST_GLANCES: usize = 800;
+const MOST_GLANCES: usize = 480;
 
 #[derive(Clone, Copy)]
 pub struct Labelled<'a> {

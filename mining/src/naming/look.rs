@@ -1,6 +1,6 @@
-//! The numbers that describe an object: a close look to name it by, and a glance to pass it over by.
+//! A look: the numbers that an object is named by.
 //!
-//! The ground is first made a standard white, and for a look all that lies beyond the outline is painted out.
+//! The ground is first made a standard white, and all that lies beyond the outline is painted out.
 //! Otherwise a model would learn each reference slide's lamp and neighbours in place of its taxon.
 
 use std::ops::Range;
@@ -11,7 +11,7 @@ use image::{Rgb, RgbImage, imageops};
 use super::Specimen;
 use crate::Error;
 use crate::filters::{CROP_PX, coverage};
-use crate::geometry::{Bounds, Point};
+use crate::geometry::Point;
 use crate::picture::{Colour, difference};
 use crate::vector::{quantile, unit, weighted_sum};
 use crate::walls::Walls;
@@ -30,7 +30,6 @@ pub(crate) const LOOK_WIDTH: usize = SETTING.end;
 /// Of a square's eight turns and flips, these four pairs. A pair is one run of the network, so in int8 a look does
 /// not depend on any other object.
 pub(crate) const VIEW_PAIRS: usize = 4;
-pub(crate) const GLANCE_PX: u32 = 2 * Dino::PATCH;
 /// Below 255, for grains that are brighter than their ground.
 const WHITE: f32 = 220.0;
 /// In pixels beyond the outline: what is kept for spines and a loose outline, and where the fade to white ends.
@@ -41,10 +40,7 @@ pub(crate) fn looks(specimen: &Specimen, pairs: Range<usize>, dino: &Dino) -> Re
     let (white, side) = (on_white(&specimen.pixels, specimen.ground), CROP_PX as usize);
     let beyond: Vec<f32> = Point::grid(side, side).map(|at| specimen.outline.distance_beyond(at)).collect();
     let mut portrait = white.clone();
-    for (pixel, beyond) in portrait.pixels_mut().zip(&beyond) {
-        let fade = ((beyond - MARGIN.0) / (MARGIN.1 - MARGIN.0)).clamp(0.0, 1.0);
-        pixel.0 = pixel.0.map(|level| (f32::from(level) * (1.0 - fade) + WHITE * fade) as u8);
-    }
+    fade_to_white(&mut portrait, beyond.iter().map(|beyond| (beyond - MARGIN.0) / (MARGIN.1 - MARGIN.0)));
     let across = CROP_PX / Dino::PATCH;
     let mut covered = RgbImage::new(across, across);
     for (at, share) in coverage(&specimen.outline) {
@@ -70,21 +66,19 @@ pub(crate) fn looks(specimen: &Specimen, pairs: Range<usize>, dino: &Dino) -> Re
     pairs.map(look).collect()
 }
 
-/// What a glance shows of an object about `diameter` across.
-pub(crate) fn glance_area(centre: Point, diameter: f32) -> Bounds {
-    Bounds::square(centre, 1.3 * diameter)
+/// Whether a look is of a patch within something larger: it has no wall, and its surroundings are like itself.
+pub(crate) fn is_patch(look: &[f32]) -> bool {
+    matches!(look[SETTING], [wall, surround] if wall < 0.3 && surround > 0.75)
 }
 
-/// A unit vector for each picture, which is [`GLANCE_PX`] square and [`on_white`], at a fortieth of a look's cost.
-pub(crate) fn glances(pictures: &[RgbImage], dino: &Dino) -> Result<Vec<Vec<f32>>, Error> {
-    let pool = |tokens: Tokens| {
-        let mean = weighted_sum(tokens.patches().chunks(Tokens::WIDTH).map(|patch| (1.0, patch)));
-        unit([unit(tokens.cls().to_vec()), unit(mean)].concat())
-    };
-    Ok(dino.embed_early(pictures)?.into_iter().map(pool).collect())
+/// `fades` run from 0, which keeps a pixel, to 1, which makes it white.
+pub(super) fn fade_to_white(picture: &mut RgbImage, fades: impl Iterator<Item = f32>) {
+    for (pixel, fade) in picture.pixels_mut().zip(fades.map(|fade| fade.clamp(0.0, 1.0))) {
+        pixel.0 = pixel.0.map(|level| (f32::from(level) * (1.0 - fade) + WHITE * fade) as u8);
+    }
 }
 
-pub(crate) fn on_white(picture: &RgbImage, ground: Colour) -> RgbImage {
+pub(super) fn on_white(picture: &RgbImage, ground: Colour) -> RgbImage {
     /// Under reflected light the ground is nearly black, and no measure of the lamp.
     const DIMMEST: u8 = 60;
     let (mut white, gains) = (picture.clone(), ground.map(|level| WHITE / f32::from(level.max(DIMMEST))));

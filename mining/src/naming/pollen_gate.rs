@@ -53,9 +53,10 @@ impl PollenGate {
         (Self { ridge: fit(&debris), scale }, offered - debris.len())
     }
 
-    /// About 1 for pollen and 0 for debris.
-    pub fn score(&self, look: &[f32]) -> f32 {
-        self.ridge.predict(&look.iter().zip(&self.scale).map(|(value, scale)| value * scale).collect::<Vec<_>>())
+    /// About 1 for pollen and 0 for debris, with the scaled look that says so.
+    pub fn score(&self, look: &[f32]) -> (f32, Vec<f32>) {
+        let features: Vec<f32> = look.iter().zip(&self.scale).map(|(value, scale)| value * scale).collect();
+        (self.ridge.predict(&features), features)
     }
 }
 

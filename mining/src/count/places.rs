@@ -1,0 +1,97 @@
+//! A block's places that are worth a close look, as far as the triage knows yet.
+
+use exine_hw::{MemorySlide, Slide};
+use exine_models::Dino;
+
+use super::proposal::{self, Proposal, Screen};
+use super::triage::Triage;
+use crate::blocks::Block;
+use crate::geometry::{Bounds, Point};
+use crate::naming::Glance;
+use crate::picture::Colour;
+use crate::timing::{Stage, Stopwatch};
+use crate::{Error, search};
+
+/// In µm around a block: room for the rest of the largest grain whose middle lies in it.
+const MARGIN: f32 = 100.0;
+/// One place in this many is inspected whatever its glances, so that the triage can learn of its own mistakes.
+const AUDIT_EVERY: u64 = 400;
+const BATCH: usize = 64;
+
+pub(super) struct Place {
+    pub proposal: Proposal,
+    /// By [`Glance`].
+    pub glances: [Vec<f32>; 2],
+    /// Random from place to place, and the same on every run.
+    pub lot: u64,
+}
+
+pub(super) struct Glanced {
+    pub wanted: Vec<Place>,
+    /// Those that only the fine glance showed to be debris, from which the rough one can learn.
+    pub turned_down: Vec<Place>,
+    pub proposed: usize,
+    pub ground: Colour,
+}
+
+/// Takes from `places` those that the triage passes over.
+pub(super) fn sift(places: &mut Vec<Place>, triage: &Triage, kind: Glance) -> Vec<Place> {
+    let glances: Vec<_> = places.iter().map(|place| &place.glances[kind as usize][..]).collect();
+    let mut is_worth = triage.are_worth_a_look(&glances).into_iter();
+    places.extract_if(.., |place| is_worth.next() == Some(false) && !place.lot.is_multiple_of(AUDIT_EVERY)).collect()
+}
+
+pub(super) struct Glancer<'a> {
+    pub dino: &'a Dino,
+    /// By [`Glance`].
+    pub triages: &'a [Triage; 2],
+    pub is_counted: &'a (dyn Fn(usize, Point) -> bool + Sync),
+    pub um_per_px: f32,
+    pub stopwatch: &'a Stopwatch,
+}
+
+impl Glancer<'_> {
+    pub fn block(&self, slide: &dyn Slide, block: Block) -> Result<Glanced, Error> {
+        let um_per_px = self.um_per_px;
+        let (screen, (mut proposals, ground)) = self.stopwatch.time(Stage::Screen, || {
+            let (region, placement) =
+                block.read(slide, proposal::screen_step(slide.info(), um_per_px), MARGIN / um_per_px)?;
+            let screen = Screen { frame: block.frame, region, placement, um_per_px };
+            let proposals = screen.proposals(block.area);
+            Ok::<_, Error>((screen, proposals))
+        })?;
+        proposals.retain(|proposal| (self.is_counted)(block.frame, proposal.at));
+
+        self.stopwatch.time(Stage::Glance, || {
+            let place = |&proposal: &Proposal| Place {
+                proposal,
+                glances: Default::default(),
+                lot: search::lot(proposal.frame, proposal.at),
+            };
+            let mut wanted: Vec<_> = proposals.iter().map(place).collect();
+            // From the screen's own pixels, so that a tile is decoded in full only where a grain may lie.
+            let coarse = MemorySlide::new("block", screen.region, None);
+            self.glance(&mut wanted, Glance::Rough, &coarse, |area| screen.placement.bounds_to_picture(area))?;
+            let turned_down = self.glance(&mut wanted, Glance::Fine, slide, |area| area)?;
+            Ok(Glanced { wanted, turned_down, proposed: proposals.len(), ground })
+        })
+    }
+
+    /// Takes out the places that are not worth more. `within` maps the frame's pixels to those of `source`.
+    fn glance(
+        &self,
+        places: &mut Vec<Place>,
+        kind: Glance,
+        source: &dyn Slide,
+        within: impl Fn(Bounds) -> Bounds,
+    ) -> Result<Vec<Place>, Error> {
+        for batch in places.chunks_mut(BATCH) {
+            let picture = |Place { proposal, .. }: &Place| {
+                kind.picture(source, within(Glance::area(proposal.at, proposal.diameter)), proposal.ground)
+            };
+            let glances = Glance::embed(&batch.iter().map(picture).collect::<Result<Vec<_>, _>>()?, self.dino)?;
+            batch.iter_mut().zip(glances).for_each(|(place, glance)| place.glances[kind as usize] = glance);
+        }
+        Ok(sift(places, &self.triages[kind as usize], kind))
+    }
+}
