@@ -11,19 +11,20 @@ pub(crate) struct Kernel {
     /// An example in each column.
     examples: Mat<f32>,
     squares: Vec<f32>,
-    /// The mean squared distance between two examples, over which their likeness falls by a factor of e.
+    /// The squared distance over which likeness falls by a factor of e.
     reach: f32,
     weights: Vec<f32>,
 }
 
 impl Kernel {
-    /// The time grows with the cube of the examples, of which there is at least one.
-    pub fn fit(examples: &[Example], penalty: f32) -> Self {
+    /// The time grows with the cube of the examples, of which there is at least one. `reach` is in multiples of
+    /// the mean squared distance between two of them.
+    pub fn fit(examples: &[Example], reach: f32, penalty: f32) -> Self {
         let features: Vec<_> = examples.iter().map(|example| example.features).collect();
         let squares = features.iter().map(|features| dot(features, features)).collect();
         let mut kernel = Self { examples: columns(&features), squares, reach: 1.0, weights: Vec::new() };
         let (distances, count) = (kernel.distances(&features), examples.len());
-        kernel.reach = (distances.sum() / (count * count) as f32).max(f32::EPSILON);
+        kernel.reach = (reach * distances.sum() / (count * count) as f32).max(f32::EPSILON);
 
         let total: f32 = examples.iter().map(|example| example.weight).sum();
         let likeness = Mat::from_fn(count, count, |row, column| match row.cmp(&column) {
@@ -78,7 +79,7 @@ mod tests {
         let examples =
             examples.flat_map(|(points, target)| class(points.iter().map(|it| &it[..]).collect(), target, 1.0));
         let predicted =
-            Kernel::fit(&examples.collect::<Vec<_>>(), 1e-4).predict(&[&[0.9, 1.1], &[-1.1, 0.9], &[30.0, 30.0]]);
+            Kernel::fit(&examples.collect::<Vec<_>>(), 1.0, 1e-4).predict(&[&[0.9, 1.1], &[-1.1, 0.9], &[30.0, 30.0]]);
         assert!(predicted[0] > 0.9 && predicted[1] < -0.9 && predicted[2].abs() < 1e-3, "{predicted:?}");
     }
 }

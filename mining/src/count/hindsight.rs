@@ -14,37 +14,37 @@ use crate::vector::spread;
 
 const MOST_OF_A_KIND: usize = 700;
 const PENALTY: f32 = 3e-4;
-const ROUNDS: usize = 2;
+/// Narrow, so that a lone grain of a strange taxon is not judged by debris that is nothing like it.
+const REACH: f32 = 0.4;
 
 /// Moves the score as pollen of each unsure object by as much as that of its sure look-alikes was off.
 pub(super) fn reconsider(verdicts: &mut [Verdict], spool: &Spool) -> Result<(), Error> {
-    let first: Vec<f32> = verdicts.iter().map(|verdict| verdict.judgement.pollen).collect();
-    let unsure: Vec<usize> = (0..first.len()).filter(|&nth| (SURE_DEBRIS..SURE_POLLEN).contains(&first[nth])).collect();
-    for _ in 0..ROUNDS {
-        let read = |nth: usize| spool.read(Part::Features.row(verdicts[nth].candidate.slot));
-        let mut taught = Vec::new();
-        for (target, scores) in [(0.0, f32::MIN..SURE_DEBRIS), (1.0, SURE_POLLEN..f32::MAX)] {
-            let mut sure: Vec<usize> =
-                (0..first.len()).filter(|&nth| scores.contains(&verdicts[nth].judgement.pollen)).collect();
-            // Those nearest the line say most about it.
-            sure.sort_by(|&a, &b| (first[b] - target).abs().total_cmp(&(first[a] - target).abs()));
-            let (nearest, rest) = sure.split_at(sure.len().min(MOST_OF_A_KIND / 2));
-            for &nth in nearest.iter().chain(spread(rest, MOST_OF_A_KIND / 2)) {
-                taught.push((read(nth)?, target - first[nth]));
-            }
+    let read = |verdict: &Verdict| spool.read(Part::Features.row(verdict.candidate.slot));
+    let debris = verdicts.iter().filter(|verdict| verdict.judgement.pollen < SURE_DEBRIS).collect();
+    // Only a grain of a known taxon vouches for others: unfamiliar debris could otherwise vouch for itself.
+    let grains = verdicts.iter().filter(|verdict| verdict.is_plain()).collect();
+    let mut taught = Vec::new();
+    for (target, mut sure) in [(0.0, debris), (1.0, grains)] as [(f32, Vec<_>); 2] {
+        // Those nearest the line say most about it.
+        let error = |verdict: &Verdict| target - verdict.judgement.pollen;
+        sure.sort_by(|a, b| error(b).abs().total_cmp(&error(a).abs()));
+        let (nearest, rest) = sure.split_at(sure.len().min(MOST_OF_A_KIND / 2));
+        for verdict in nearest.iter().chain(spread(rest, MOST_OF_A_KIND / 2)) {
+            taught.push((read(verdict)?, error(verdict)));
         }
-        if taught.is_empty() || unsure.is_empty() {
-            break;
-        }
-        let examples: Vec<_> =
-            taught.iter().map(|(features, target)| Example { features, target: *target, weight: 1.0 }).collect();
-        let kernel = Kernel::fit(&examples, PENALTY);
-        let batch = |batch: &[usize]| {
-            let features = batch.iter().map(|&nth| read(nth)).collect::<Result<Vec<_>, _>>()?;
-            Ok(kernel.predict(&features.iter().map(Vec::as_slice).collect::<Vec<_>>()))
-        };
-        let changes = unsure.par_chunks(256).map(batch).collect::<Result<Vec<_>, Error>>()?.concat();
-        unsure.iter().zip(changes).for_each(|(&nth, change)| verdicts[nth].rescore(first[nth] + change));
     }
-    Ok(())
+    let is_unsure = |verdict: &&mut Verdict| (SURE_DEBRIS..SURE_POLLEN).contains(&verdict.judgement.pollen);
+    let mut unsure: Vec<_> = verdicts.iter_mut().filter(is_unsure).collect();
+    if taught.is_empty() || unsure.is_empty() {
+        return Ok(());
+    }
+    let examples: Vec<_> =
+        taught.iter().map(|(features, target)| Example { features, target: *target, weight: 1.0 }).collect();
+    let kernel = Kernel::fit(&examples, REACH, PENALTY);
+    unsure.par_chunks_mut(256).try_for_each(|batch| {
+        let features = batch.iter().map(|verdict| read(verdict)).collect::<Result<Vec<_>, _>>()?;
+        let changes = kernel.predict(&features.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        batch.iter_mut().zip(changes).for_each(|(verdict, change)| verdict.rescore(verdict.judgement.pollen + change));
+        Ok(())
+    })
 }

@@ -74,7 +74,7 @@ impl Triage {
         let examples = classes
             .into_iter()
             .flat_map(|(glances, target, weight)| class(glances.iter().map(Vec::as_slice).collect(), target, weight));
-        self.rule = Some(Kernel::fit(&examples.collect::<Vec<_>>(), PENALTY));
+        self.rule = Some(Kernel::fit(&examples.collect::<Vec<_>>(), 1.0, PENALTY));
     }
 
     pub fn are_worth_a_look(&self, glances: &[&[f32]]) -> Vec<bool> {

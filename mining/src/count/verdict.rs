@@ -14,7 +14,7 @@ use crate::{Candidate, Error, Reason, segment};
 /// In µm, of the circle with the outline's area: 10 and 140, with room for shrinking, swelling and the outline's error.
 const DIAMETERS: (f32, f32) = (8.5, 165.0);
 /// The least score as pollen of a grain that is plainly of a known taxon, and of one that is plainly of none.
-const LEAST_POLLEN: (f32, f32) = (0.46, 0.56);
+const LEAST_POLLEN: (f32, f32) = (0.46, 0.52);
 /// Scores beyond these are never reconsidered.
 pub(super) const SURE_DEBRIS: f32 = 0.33;
 pub(super) const SURE_POLLEN: f32 = 0.75;
@@ -60,7 +60,8 @@ impl Verdict {
     /// Decides anew, with this score as pollen.
     pub fn rescore(&mut self, pollen: f32) {
         self.judgement.pollen = pollen;
-        let (candidate, margin) = (&mut self.candidate, pollen - least_pollen(&self.judgement));
+        let candidate = &mut self.candidate;
+        let margin = pollen - least_pollen(&self.judgement, candidate.wall);
         candidate.reject = match self.objection {
             _ if margin < -DOUBT => Some(Reason::Debris),
             None if margin < 0.0 => Some(Reason::Doubtful),
@@ -135,7 +136,7 @@ impl Inspector<'_> {
         let is_open = |nth: &usize| {
             let judgement = &judged[*nth].judgement;
             candidates[*nth].reject.is_none()
-                && judgement.pollen > least_pollen(judgement) - DOUBT
+                && judgement.pollen > least_pollen(judgement, candidates[*nth].wall) - DOUBT
                 && !is_plain_grain(judgement)
         };
         let open: Vec<usize> = all.filter(is_open).collect();
@@ -160,8 +161,12 @@ impl Inspector<'_> {
     }
 }
 
-fn least_pollen(judgement: &Judgement) -> f32 {
-    LEAST_POLLEN.0 + (LEAST_POLLEN.1 - LEAST_POLLEN.0) * judgement.strangeness.clamp(0.0, 1.0)
+/// What is like no known taxon must be more like pollen, and the more so the less wall it has.
+fn least_pollen(judgement: &Judgement, wall: f32) -> f32 {
+    /// Nine in ten real grains of the Atlas's four scanners had more wall than this, and real debris seldom does.
+    const USUAL_WALL: f32 = 0.7;
+    let if_strange = LEAST_POLLEN.1 + (USUAL_WALL - wall).max(0.0);
+    LEAST_POLLEN.0 + (if_strange - LEAST_POLLEN.0) * judgement.strangeness.clamp(0.0, 1.0)
 }
 
 fn is_plain_grain(judgement: &Judgement) -> bool {

@@ -78,7 +78,67 @@ pub(super) fn debris(nth: usize) -> Specimen {
 
 /// The grain with its stain changed or washed out, and perhaps soiled and out of focus.
 pub(super) fn disguised(grain: &Specimen) -> Specimen {
-    let rng = &mut ChaCha8Rng::seed_from_u64(grain.pixels.iter().map(|&level| u64::from(level)).sum());
+    let rng = &mut rng_of(grain, 0);
+    let mut densities = restained(grain, rng);
+    soil(&mut densities, rng);
+    Specimen { pixels: expose(&densities, grain.ground, rng), ..grain.clone() }
+}
+
+/// Debris made of a real grain's pixels, with nothing left of its wall or its build.
+///
+/// Drawn debris is easy to tell from any photograph, and a model that has seen no other takes real debris for pollen.
+pub(super) fn wrecked(grain: &Specimen) -> Specimen {
+    let rng = &mut rng_of(grain, 1);
+    let source = restained(grain, rng);
+    let (ragged, squash) = (rng.random_range(0.0..0.12), rng.random_range(0.55..1.0));
+    let (outline, kind) = (lump(rng, ragged, squash), rng.random_range(0..4));
+    let (bends, patches) = ([(); 2].map(|()| Noise::new(rng, 5..10)), Noise::new(rng, 4..10));
+    let (bend, softness) = (rng.random_range(14.0..30.0), rng.random_range(4.0..24.0));
+    let (depth, middle) = (rng.random_range(0.25..1.3), grain.outline.centre());
+    let piece = |_| {
+        (outline.centre().towards(rng.random_range(0.0..TAU), rng.random_range(5.0..28.0)), rng.random_range(1.4..4.0))
+    };
+    let pieces: Vec<(Point, f32)> = (0..6).map(piece).collect();
+    let sample = |x: f32, y: f32| {
+        let taps = bilinear_taps(SIDE, middle.x + x, middle.y + y);
+        let share =
+            (-grain.outline.distance_beyond(Point::new(middle.x + x, middle.y + y)) / 3.0 + 1.0).clamp(0.0, 1.0);
+        [0, 1, 2].map(|channel| share * taps.iter().map(|&(at, weight)| weight * source[at][channel]).sum::<f32>())
+    };
+    let density = |at: Point| {
+        let from = |centre: Point, bend: f32| {
+            (at.x - centre.x + bend * bends[0].at(at), at.y - centre.y + bend * bends[1].at(at))
+        };
+        let cover = (0.5 - (outline.distance_beyond(at) + 8.0 * patches.at(at)) / softness).clamp(0.0, 1.0);
+        let (x, y) = from(outline.centre(), bend);
+        match kind {
+            // Crumpled, like a scrap of membrane.
+            0 => sample(x, y).map(|it| it * depth * (1.0 + 0.6 * patches.at(at))),
+            // Its inside alone, fading into the ground.
+            1 | 2 => sample(0.55 * x, 0.55 * y).map(|it| it * depth * cover * (1.0 + 0.8 * patches.at(at))),
+            // A heap of small pieces.
+            _ => pieces.iter().fold([0.0; 3], |sum: Density, &(centre, shrink)| {
+                let (x, y) = from(centre, 0.4 * bend);
+                let piece = sample(shrink * x, shrink * y);
+                [0, 1, 2].map(|channel| sum[channel] + 0.6 * depth * piece[channel])
+            }),
+        }
+    };
+    let mut densities: Vec<Density> = Point::grid(SIDE, SIDE).map(density).collect();
+    soil(&mut densities, rng);
+    let mut pixels = expose(&densities, grain.ground, rng);
+    if kind == 2 {
+        pixels = imageops::blur(&pixels, rng.random_range(1.5..5.0));
+    }
+    Specimen { pixels, outline, ..grain.clone() }
+}
+
+fn rng_of(grain: &Specimen, purpose: u64) -> ChaCha8Rng {
+    ChaCha8Rng::seed_from_u64(purpose << 32 | grain.pixels.iter().map(|&level| u64::from(level)).sum::<u64>())
+}
+
+/// The grain's relief, under a stain of any hue and depth.
+fn restained(grain: &Specimen, rng: &mut ChaCha8Rng) -> Vec<Density> {
     let grey = |pixel: &Rgb<u8>| {
         let density = |channel: usize| (f32::from(grain.ground[channel]) + 1.0) / (f32::from(pixel[channel]) + 1.0);
         (density(0) * density(1) * density(2)).ln() / 3.0
@@ -92,9 +152,7 @@ pub(super) fn disguised(grain: &Specimen) -> Specimen {
     let density = |(grey, share): (&f32, &f32)| {
         tint.map(|tint| tint * stain * share + f32::midpoint(1.0, tint) * relief * (grey - 0.85 * usual * share))
     };
-    let mut densities: Vec<Density> = greys.iter().zip(&inside).map(density).collect();
-    soil(&mut densities, rng);
-    Specimen { pixels: expose(&densities, grain.ground, rng), ..grain.clone() }
+    greys.iter().zip(&inside).map(density).collect()
 }
 
 /// An outline that fills the picture as a real one fills its crop.

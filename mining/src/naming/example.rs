@@ -18,6 +18,8 @@ pub struct Example {
     looks: Vec<Packed>,
     /// The same grain with another stain, focus and dirt: still pollen, though of no taxon.
     disguised: Option<Packed>,
+    /// Debris made of the same grain's pixels.
+    wrecked: Option<Packed>,
     /// Of the grain and of its disguise, by [`Glance`].
     glances: Vec<[Packed; 2]>,
     /// In the pixels of its slide or crop.
@@ -37,6 +39,8 @@ impl Example {
         if of < FEW || nth.is_multiple_of((of / DISGUISED).max(AT_MOST_EVERY)) {
             let disguised = decoys::disguised(specimen);
             example.disguised = look::looks(&disguised, 0..1, dino)?.first().map(|look| Packed::new(look));
+            example.wrecked =
+                look::looks(&decoys::wrecked(specimen), 0..1, dino)?.first().map(|look| Packed::new(look));
             example.glances = vec![glances(specimen, dino)?, glances(&disguised, dino)?];
         }
         Ok(example)
@@ -58,7 +62,14 @@ impl Example {
 
     fn of(specimen: &Specimen, pairs: usize, dino: &Dino) -> Result<Self, Error> {
         let looks = look::looks(specimen, 0..pairs, dino)?.iter().map(|look| Packed::new(look)).collect();
-        Ok(Self { looks, disguised: None, glances: Vec::new(), diameter: specimen.diameter, ground: specimen.ground })
+        Ok(Self {
+            looks,
+            disguised: None,
+            wrecked: None,
+            glances: Vec::new(),
+            diameter: specimen.diameter,
+            ground: specimen.ground,
+        })
     }
 
     pub(crate) fn looks(&self) -> impl ExactSizeIterator<Item = Vec<f32>> {
@@ -73,6 +84,10 @@ impl Example {
 
     pub(crate) fn disguised(&self) -> Option<Vec<f32>> {
         self.disguised.as_ref().map(Packed::unpack)
+    }
+
+    pub(crate) fn wrecked(&self) -> Option<Vec<f32>> {
+        self.wrecked.as_ref().map(Packed::unpack)
     }
 
     pub(crate) fn glances(&self) -> &[[Packed; 2]] {

@@ -26,13 +26,18 @@ impl PollenGate {
         let first_look = |example: &Example| example.looks().next();
         let mut plain: Vec<Vec<_>> =
             taxa.iter().map(|grains| sample(grains).filter_map(|it| first_look(it)).collect()).collect();
-        let disguised: Vec<_> = taxa.iter().flatten().filter_map(|grain| grain.disguised()).collect();
-        let mut disguised: Vec<_> = spread(&disguised, MOST_GRAINS / 2).cloned().collect();
+        let derived = |look: fn(&Example) -> Option<Vec<f32>>| {
+            let grains: Vec<_> = taxa.iter().flatten().filter(|grain| !grain.glances().is_empty()).collect();
+            spread(&grains, MOST_GRAINS / 2).filter_map(|grain| look(grain)).collect::<Vec<_>>()
+        };
+        let (mut disguised, mut wrecked) = (derived(Example::disguised), derived(Example::wrecked));
         let mut debris: Vec<_> = debris.iter().filter_map(|it| first_look(it)).collect();
         let mut decoys: Vec<_> = decoys.iter().filter_map(first_look).collect();
 
-        let scale = scale(plain.iter().flatten().chain(&disguised).chain(&debris).chain(&decoys));
-        for look in plain.iter_mut().flatten().chain(&mut disguised).chain(&mut debris).chain(&mut decoys) {
+        let scale = scale(plain.iter().flatten().chain(&disguised).chain(&wrecked).chain(&debris).chain(&decoys));
+        for look in
+            plain.iter_mut().flatten().chain(&mut disguised).chain(&mut wrecked).chain(&mut debris).chain(&mut decoys)
+        {
             look.iter_mut().zip(&scale).for_each(|(value, scale)| *value *= scale);
         }
         let fit = |debris: &[Vec<f32>]| {
@@ -40,8 +45,9 @@ impl PollenGate {
             let classes = plain.iter().map(|looks| (&looks[..], 1.0, 0.65 / taxa.len() as f32));
             let classes = classes.chain([
                 (&disguised[..], 1.0, 0.35),
-                (debris, 0.0, 0.6 * trust),
-                (&decoys[..], 0.0, 1.0 - 0.6 * trust),
+                (&wrecked[..], 0.0, 0.35),
+                (debris, 0.0, 0.4 * trust),
+                (&decoys[..], 0.0, 0.65 - 0.4 * trust),
             ]);
             let examples = classes.flat_map(|(looks, target, weight)| {
                 ridge::class(looks.iter().map(Vec::as_slice).collect(), target, weight)
