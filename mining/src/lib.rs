@@ -22,6 +22,7 @@ mod ridge;
 mod search;
 mod segment;
 mod spool;
+pub mod tape;
 mod timing;
 mod vector;
 mod walls;
