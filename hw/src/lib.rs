@@ -31,7 +31,7 @@ pub use folder::Skipped;
 pub use input::{Input, OpenOptions, read_image};
 pub use memory::MemorySlide;
 pub use region::Region;
-pub use simulated::SimulatedSlide;
+pub use simulated::{SimulatedBatch, SimulatedSlide, SimulatedTaxon};
 pub use slide::{Area, Format, Slide, SlideInfo};
 pub use tiff::write_pyramid;
 pub use units::{Microns, MicronsPerPixel};
