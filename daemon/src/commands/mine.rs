@@ -2,10 +2,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use exine_hw::MicronsPerPixel;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::config::{self, Config};
 use crate::job::MineJob;
+use crate::progress::with_bar;
+use crate::results;
 
 /// Find, outline and measure every grain on a slide that is like an example grain
 #[derive(clap::Args)]
@@ -40,18 +41,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 /// With a progress bar where stderr is a terminal, and a closing line.
 pub fn run_job(job: &MineJob, config: &Config) -> anyhow::Result<()> {
-    const STEPS: u64 = 1000;
-    let style = ProgressStyle::with_template("Mining {wide_bar} {percent:>3}%  {elapsed}")?;
-    let bar = ProgressBar::new(STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
-    let summary = job.run(config, &|share| bar.set_position(bar.position().max((share * STEPS as f32) as u64)))?;
-    bar.finish_and_clear();
-    let grains = if summary.grains == 1 { "grain" } else { "grains" };
-    writeln!(
-        io::stdout(),
-        "{} {grains} in {:.1} s: see {}",
-        summary.grains,
-        summary.seconds.total,
-        job.out.join("report.html").display()
-    )?;
-    Ok(())
+    let summary = with_bar("Mining", |progress| job.run(config, progress))?;
+    let (grains, report) = (results::grains(summary.run.grains), job.out.join(results::REPORT));
+    Ok(writeln!(io::stdout(), "{grains} in {:.1} s: see {}", summary.seconds.total, report.display())?)
 }

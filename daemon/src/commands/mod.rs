@@ -1,6 +1,7 @@
 //! The command line.
 
 mod classify;
+mod count;
 mod demo;
 mod fetch;
 mod learn;
@@ -24,6 +25,7 @@ enum Command {
     Mine(mine::Args),
     Learn(learn::Args),
     Classify(classify::Args),
+    Count(count::Args),
     Demo(demo::Args),
     Fetch(fetch::Args),
 }
@@ -34,6 +36,7 @@ impl Cli {
             Command::Mine(args) => mine::run(args),
             Command::Learn(args) => learn::run(args),
             Command::Classify(args) => classify::run(args),
+            Command::Count(args) => count::run(args),
             Command::Demo(args) => demo::run(args),
             Command::Fetch(args) => fetch::run(args),
         }

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use exine_hw::{Area, Slide};
-use exine_mining::crop_area;
-use image::GrayImage;
+use exine_mining::{crop_area, spread};
+use image::{DynamicImage, GrayImage, ImageResult};
 use image::codecs::png::PngEncoder;
 use rayon::prelude::*;
 
-use super::{CROPS, Entry, Findings, MASKS, spread, write_file};
+use super::findings::Entry;
+use super::{CROPS, Findings, MASKS, write_file};
 
 /// Enough to learn a slide's debris from, where all of it would outweigh the grains on disk.
 const REJECTS_A_REASON: usize = 250;
@@ -25,12 +26,13 @@ pub struct Crop {
 }
 
 /// The crops that were written.
-pub struct Cropped(BTreeMap<usize, Crop>);
+pub struct Cropped { crops: BTreeMap<usize, Crop>, folder: PathBuf }
 
 impl Cropped {
     pub fn get(&self, id: usize) -> Option<Crop> {
-        self.0.get(&id).copied()
-    }
+        self.crops.get(&id).copied() }
+
+pub fn open(&self, crop: Crop) -> ImageResult<DynamicImage> { image::open(self.folder.join(crop.path())) }
 }
 
 impl Crop {
@@ -44,16 +46,16 @@ impl Crop {
     }
 }
 
-pub fn write(findings: &Findings, grains: &[Entry], rejects: &[Entry], folder: &Path) -> anyhow::Result<Cropped> {
+pub fn write(findings: &Findings, folder: &Path) -> anyhow::Result<Cropped> {
     /// In pixels: a few tiles, so that the crops which share a tile are cut while it is cached.
     const PATCH: f32 = 2048.0;
     [CROPS, MASKS].iter().try_for_each(|name| fs::create_dir(folder.join(name)))?;
-    let mut rejects = rejects.to_vec();
+    let mut rejects = findings.rejects.clone();
     rejects.sort_by_key(|entry| entry.candidate.reject);
     let sample = rejects
         .chunk_by(|a, b| a.candidate.reject == b.candidate.reject)
         .flat_map(|alike| spread(alike, REJECTS_A_REASON));
-    let mut entries: Vec<&Entry> = grains.iter().chain(sample).collect();
+    let mut entries: Vec<&Entry> = findings.grains.iter().chain(sample).collect();
     entries.sort_by_key(|entry| {
         let centre = entry.candidate.outline.centre();
         (entry.candidate.frame, (centre.y / PATCH) as u32, (centre.x / PATCH) as u32)
@@ -70,7 +72,7 @@ pub fn write(findings: &Findings, grains: &[Entry], rejects: &[Entry], folder: &
         let written = frames.par_iter().copied().map(of_frame).collect::<anyhow::Result<Vec<_>>>()?;
         crops.extend(written.into_iter().flatten().map(|crop| (crop.id, crop)));
     }
-    Ok(Cropped(crops))
+    Ok(Cropped { crops, folder: folder.to_owned() })
 }
 
 fn write_one(slide: &dyn Slide, entry: &Entry, folder: &Path) -> anyhow::Result<Crop> {

@@ -7,20 +7,21 @@ use std::path::Path;
 use exine_hw::SlideInfo;
 use serde_json::{Map, Value, json};
 
-use super::{Entry, FRAME_GEOJSON, Findings, GEOJSON, rounded, write_file};
+use super::findings::Entry;
+use super::{FRAME_GEOJSON, Findings, GEOJSON, rounded, write_file};
 
 const COLOUR: [u8; 3] = [0, 200, 90];
 
-pub fn write(findings: &Findings, grains: &[Entry], folder: &Path) -> anyhow::Result<()> {
-    let taxon = &findings.job.taxon;
-    write_collection(&folder.join(GEOJSON), grains, taxon)?;
+pub fn write(findings: &Findings, folder: &Path) -> anyhow::Result<()> {
+    let grains = &findings.grains;
+    write_collection(&folder.join(GEOJSON), grains)?;
     let frames = findings.input.frames();
     let mut by_frame = vec![Vec::new(); frames.len()];
     grains.iter().for_each(|grain| by_frame[grain.candidate.frame].push(*grain));
     for (index, grains) in by_frame.iter().enumerate() {
         if let Some(name) = frame_file(frames, index) {
             fs::create_dir_all(folder.join(FRAME_GEOJSON))?;
-            write_collection(&folder.join(FRAME_GEOJSON).join(name), grains, taxon)?;
+            write_collection(&folder.join(FRAME_GEOJSON).join(name), grains)?;
         }
     }
     Ok(())
@@ -35,17 +36,17 @@ pub fn frame_file(frames: &[SlideInfo], index: usize) -> Option<String> {
 }
 
 /// A feature a line, so that memory does not grow with the grains.
-fn write_collection(path: &Path, grains: &[Entry], taxon: &str) -> anyhow::Result<()> {
+fn write_collection(path: &Path, grains: &[Entry]) -> anyhow::Result<()> {
     write_file(path, |file| {
         write!(file, r#"{{"type":"FeatureCollection","features":["#)?;
         for (nth, grain) in grains.iter().enumerate() {
-            write!(file, "{}\n{}", if nth == 0 { "" } else { "," }, feature(grain, taxon))?;
+            write!(file, "{}\n{}", if nth == 0 { "" } else { "," }, feature(grain))?;
         }
         Ok(writeln!(file, "\n]}}")?)
     })
 }
 
-fn feature(grain: &Entry, taxon: &str) -> Value {
+fn feature(grain: &Entry) -> Value {
     let mut ring: Vec<_> = grain.candidate.outline.vertices().map(|at| [rounded(at.x, 2), rounded(at.y, 2)]).collect();
     ring.push(ring[0]);
     let mut measurements = Map::from_iter([("Score".to_owned(), json!(rounded(grain.candidate.score, 4)))]);
@@ -65,7 +66,7 @@ fn feature(grain: &Entry, taxon: &str) -> Value {
         "properties": {
             "objectType": "detection",
             "name": grain.id.to_string(),
-            "classification": { "name": taxon, "color": COLOUR },
+            "classification": { "name": grain.taxon, "color": COLOUR },
             "measurements": measurements,
             "metadata": { "image": grain.image },
         },

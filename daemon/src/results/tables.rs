@@ -3,16 +3,15 @@
 use std::io::Write;
 
 use super::crops::Cropped;
-use super::{Entry, Size};
+use super::findings::{Entry, Size};
 
-/// What the seventh column holds.
-#[derive(Clone, Copy)]
-pub enum Label<'a> {
-    Taxon(&'a str),
-    Reason,
-}
+/// What one kind of result adds at the end of each row.
+pub struct MoreColumns<'a> { pub titles: &'a [&'a str], pub fields: &'a dyn Fn(&Entry) -> Vec<String> }
 
-pub fn write(file: impl Write, entries: &[Entry], label: Label, cropped: &Cropped) -> anyhow::Result<()> {
+impl MoreColumns<'_> { pub const NONE: Self = Self { titles: &[], fields: &|_| Vec::new() }; }
+
+/// `label_title` heads the seventh column, which holds a grain's taxon or a reject's reason.
+pub fn write(file: impl Write, entries: &[Entry], label_title: &str, more: &MoreColumns, cropped: &Cropped) -> anyhow::Result<()> {
     let mut table = csv::Writer::from_writer(file);
     let sizes = |unit: &str| {
         [
@@ -22,21 +21,18 @@ pub fn write(file: impl Write, entries: &[Entry], label: Label, cropped: &Croppe
             format!("area_{unit}2"),
         ]
     };
-    let label_title = if matches!(label, Label::Reason) { "reason" } else { "taxon" };
+    
     let first = ["image", "x0", "y0", "x1", "y1", "score", label_title, "id"];
     table.serialize((
         first,
         sizes("um"),
         sizes("px"),
-        ["at_edge", "gate", "similarity", "crop", "crop_x", "crop_y"],
+        ["at_edge", "gate", "similarity", "crop", "crop_x", "crop_y"], more.titles,
     ))?;
 
     for entry in entries {
         let (candidate, bounds) = (entry.candidate, entry.candidate.outline.bounds());
-        let label = match label {
-            Label::Taxon(taxon) => as_text(taxon),
-            Label::Reason => candidate.reject.map(|reason| reason.to_string()).unwrap_or_default(),
-        };
+        let label = entry.taxon.map(as_text).or(candidate.reject.map(|reason| reason.to_string()));
         // Rounding can leave an outline that was cut at the frame a hair beyond it.
         let corners = [bounds.x0, bounds.y0, bounds.x1, bounds.y1].map(|edge| format!("{:.1}", edge.max(0.0)));
         let [score, gate, similarity] =
@@ -53,9 +49,7 @@ pub fn write(file: impl Write, entries: &[Entry], label: Label, cropped: &Croppe
             sizes,
             candidate.at_edge,
             gate,
-            similarity,
-            crop,
-        ))?;
+            similarity, crop, (more.fields)(entry), ))?;
     }
     Ok(table.flush()?)
 }

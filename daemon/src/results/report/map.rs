@@ -1,10 +1,10 @@
 //! The slide, or some of the frames, with the grains marked.
 
-use exine_mining::{Candidate, Point, Reason};
+use exine_mining::{Candidate, Point, Reason, spread};
 use maud::{Markup, html};
 
 use super::figure::{figure, polygon};
-use crate::results::{Findings, spread};
+use crate::results::Findings;
 
 /// The longer side of a lone frame's picture, and of one among several.
 const SIDE_PX: (u32, u32) = (2000, 640);
@@ -20,18 +20,20 @@ pub struct Map {
 }
 
 impl Map {
-    pub fn draw(findings: &Findings) -> anyhow::Result<Self> {
+    /// `overlay` lies under the marks. It is in the frame's pixels, and is told how many of them make one of the map's.
+    pub fn draw(findings: &Findings, overlay: &dyn Fn(f32) -> Markup) -> anyhow::Result<Self> {
         let all: Vec<usize> = (0..findings.input.frames().len()).collect();
         let side = if all.len() == 1 { SIDE_PX.0 } else { SIDE_PX.1 };
         let frames =
-            spread(&all, MOST_FRAMES).map(|&index| frame(findings, index, side)).collect::<anyhow::Result<_>>()?;
+            spread(&all, MOST_FRAMES).map(|&index| frame(findings, index, side, overlay)).collect::<anyhow::Result<_>>()?;
         Ok(Self { frames, of: all.len() })
     }
 
-    pub fn markup(&self) -> Markup {
+    /// `keys` explain the overlay.
+    pub fn markup(&self, keys: Markup) -> Markup {
         html! {
             p {
-                span.key.grain { "grain" } span.key.doubtful { "doubtful, not counted" }
+                span.key.grain { "grain" } span.key.doubtful { "doubtful, not counted" } (keys)
                 @if self.frames.len() < self.of { (self.frames.len()) " of " (self.of) " frames, evenly spaced." }
             }
             div.map.several[self.of > 1] { @for frame in &self.frames { (frame) } }
@@ -39,7 +41,7 @@ impl Map {
     }
 }
 
-fn frame(findings: &Findings, index: usize, side: u32) -> anyhow::Result<Markup> {
+fn frame(findings: &Findings, index: usize, side: u32, overlay: &dyn Fn(f32) -> Markup) -> anyhow::Result<Markup> {
     let slide = findings.input.open_frame(index)?;
     let info = slide.info();
     let scale = (side as f32 / info.width.max(info.height) as f32).min(1.0);
@@ -48,9 +50,10 @@ fn frame(findings: &Findings, index: usize, side: u32) -> anyhow::Result<Markup>
 
     let here =
         |candidate: &&Candidate| candidate.frame == index && matches!(candidate.reject, None | Some(Reason::Doubtful));
-    let grains: Vec<_> = findings.mined.grains.iter().filter(here).collect();
-    let doubtful: Vec<_> = findings.mined.rejects.iter().filter(here).collect();
+    let grains: Vec<_> = findings.grains.iter().map(|entry| entry.candidate).filter(here).collect();
+    let doubtful: Vec<_> = findings.rejects.iter().map(|entry| entry.candidate).filter(here).collect();
     let marks = html! {
+        (overlay(1.0 / scale))
         @for (candidates, class) in [(&doubtful, "doubtful"), (&grains, "grain")] {
             @for Candidate { outline, .. } in spread(candidates, MOST_MARKS) {
                 @if outline.diameter() * scale < LEAST_OUTLINE_PX {
@@ -66,7 +69,7 @@ fn frame(findings: &Findings, index: usize, side: u32) -> anyhow::Result<Markup>
         figure {
             (figure(&picture, (info.width, info.height), marks)?)
             figcaption {
-                (info.name) ": " (grains.len()) @if grains.len() == 1 { " grain" } @else { " grains" }
+                (info.name) ": " (super::grains(grains.len()))
                 @if grains.len() > MOST_MARKS { ", of which " (MOST_MARKS) " are marked" }
             }
         }

@@ -1,0 +1,161 @@
+//! A counting job, from an air slide to grains/m³.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Context;
+use exine_air::{Clock, Exposure, Flag, Grain, Row, Start, TapeMm, UNKNOWN};
+use exine_hw::{Input, MicronsPerPixel};
+use exine_mining::tape::{EarlyEnd, Millimetres, Mounting};
+use exine_mining::{Counted, Found, Point};
+use exine_models::Models;
+use jiff::SignedDuration;
+
+use super::{Sampling, cannot_write, on_pool, open_input, stated_pixel_size};
+use crate::config::Config;
+use crate::failure::BadInput;
+use crate::model::Model;
+use crate::results::counted::{CountResult, CountSummary};
+use crate::results::{Findings, Staging};
+use crate::site::Site;
+
+pub struct CountJob {
+    pub input: PathBuf,
+    pub model: PathBuf,
+    /// As it was typed. It and the early end may be absent here, so that one refusal names all that is missing.
+    pub start: Option<String>,
+    pub early_end: Option<EarlyEnd>,
+    pub corners: Option<[Point; 4]>,
+    /// Of the tape from which a folder of frames was sampled; a day's if not given.
+    pub tape_length: Option<TapeMm>,
+    /// Overrides what the input's files state.
+    pub um_per_px: Option<MicronsPerPixel>,
+    pub site: Site,
+    pub out: PathBuf,
+    pub is_simulated: bool,
+}
+
+impl CountJob {
+    /// `progress` is told the share that is done.
+    pub fn run(&self, config: &Config, progress: &(dyn Fn(f32) + Sync)) -> anyhow::Result<(CountSummary, Vec<Row>)> {
+        on_pool(config, || self.run_on_pool(config, progress))
+    }
+
+    /// The cheapest checks come first, and the tape is found before any network is loaded.
+    fn run_on_pool(&self, config: &Config, progress: &(dyn Fn(f32) + Sync)) -> anyhow::Result<(CountSummary, Vec<Row>)> {
+        let started = Instant::now();
+        let input = open_input(&self.input, config)?;
+        let (um_per_px, start) = self.required(&input)?;
+        let (start, clock) = self.site.start(start)?;
+        let model = Model::open(&self.model)?;
+        let sources: Vec<_> = [&self.input, &self.model].into_iter().chain(&config.files).map(PathBuf::as_path).collect();
+        let staging = Staging::begin(&self.out, &sources)?;
+
+        let surveying = Instant::now();
+        let sampling = self.survey(&input, um_per_px)?;
+        let survey_time = surveying.elapsed();
+        // With no grains yet, so that a tape which can give no rows is refused before the wait.
+        self.rows(&start, &clock, &sampling, &model, None, config)?;
+        let models = Models::load(&config.store, config.models)?;
+        model.check_networks(&models.describe())?;
+
+        let counting = Instant::now();
+        let scratch = tempfile::tempfile_in(staging.folder()).with_context(|| cannot_write(&self.out))?;
+        let job = exine_mining::CountJob {
+            input: &input,
+            um_per_px,
+            is_counted: &|frame, point| sampling.is_counted(frame, point),
+            classifier: &model.classifier,
+            lineages: &model.lineages(&config.taxa),
+        };
+        let counted = exine_mining::count(&job, &models, scratch, progress)?;
+        let rows = self.rows(&start, &clock, &sampling, &model, Some(&counted), config)?;
+
+        let taxa: Vec<String> = counted.grains.iter().map(|grain| config.taxa.canonical(taxon_of(grain))).collect();
+        let grains = counted.grains.iter().map(|grain| &grain.candidate).zip(taxa.iter().map(String::as_str));
+        let result = CountResult {
+            job: self,
+            findings: Findings::new(&self.input, &input, self.um_per_px, grains, &counted.rejects),
+            model: &model,
+            start: &start,
+            sampling: &sampling,
+            counted: &counted,
+            rows: &rows,
+        };
+        let mut summary = CountSummary::new(&result, config, models.describe());
+        summary.seconds.prepare = (counting - started - survey_time).as_secs_f64();
+        summary.seconds.survey = survey_time.as_secs_f64();
+        summary.seconds.count = counting.elapsed().as_secs_f64();
+
+        result.write(&mut summary, &config.taxa, staging.folder(), started)?;
+        staging.commit().with_context(|| cannot_write(&self.out))?;
+        Ok((summary, rows))
+    }
+
+    /// The pixel size and the start. None of these is ever guessed: each would give a wrong number that looks right.
+    fn required(&self, input: &Input) -> Result<(MicronsPerPixel, &str), BadInput> {
+        let frames = input.frames();
+        let stated = stated_pixel_size(&self.input, frames, self.um_per_px)?;
+        let um_per_px = self.um_per_px.or(stated.filter(|_| frames.iter().all(|frame| frame.um_per_px.is_some())));
+        let needs = [
+            (um_per_px.is_none(), "the pixel size (--um-per-px), which the input does not state"),
+            (self.start.is_none(), "the start time (--start)"),
+            (self.early_end.is_none() && frames.len() == 1, "the early end (--early-end left, right, top or bottom)"),
+        ];
+        let missing: Vec<_> = needs.into_iter().filter_map(|(is_missing, what)| is_missing.then_some(what)).collect();
+        let refusal = || BadInput::at(&self.input, format!("cannot count without {}", missing.join("; nor without ")));
+        um_per_px.zip(self.start.as_deref()).filter(|_| missing.is_empty()).ok_or_else(refusal)
+    }
+
+    fn survey(&self, input: &Input, um_per_px: MicronsPerPixel) -> anyhow::Result<Sampling> {
+        let (trap, is_one_scan) = (&self.site.trap, input.frames().len() == 1);
+        let day = trap.travel(SignedDuration::from_hours(24));
+        let mounting = Mounting {
+            early_end: self.early_end.unwrap_or(EarlyEnd::Left),
+            corners: self.corners,
+            width: Millimetres(trap.deposit_width_mm),
+            day: Millimetres(day.0),
+        };
+        if is_one_scan && self.tape_length.is_some() {
+            Err(BadInput::flag("--tape-length", "it is for a folder of frames; a scan's length is measured"))?;
+        }
+        if !is_one_scan && self.corners.is_some() {
+            Err(BadInput::flag("--corners", "they are for one scan, and the input is a folder of frames"))?;
+        }
+        if is_one_scan {
+            return Sampling::of_scan(&self.input, input, um_per_px, &mounting);
+        }
+        Sampling::of_fields(&self.input, input, self.um_per_px, &mounting, self.tape_length.unwrap_or(day))
+    }
+
+    fn rows(
+        &self,
+        start: &Start,
+        clock: &Clock,
+        sampling: &Sampling,
+        model: &Model,
+        counted: Option<&Counted>,
+        config: &Config,
+    ) -> Result<Vec<Row>, BadInput> {
+        let grain = |grain: &Found| Grain { taxon: taxon_of(grain).to_owned(), at: sampling.position(&grain.candidate) };
+        let mut flags = sampling.flags();
+        flags.set(Flag::Unfamiliar, counted.is_some_and(|counted| !counted.unlike.is_empty()));
+        let exposure = Exposure {
+            start: start.at.timestamp(),
+            trap: self.site.trap,
+            examined: sampling.examined(),
+            flags,
+            known_taxa: model.classifier.taxa().to_vec(),
+            grains: counted.iter().flat_map(|counted| &counted.grains).map(grain).collect(),
+        };
+        let mut rows = exposure.rows(clock, &config.taxa).map_err(|error| BadInput::at(&self.input, error))?;
+        if let Some(scale) = &self.site.scale {
+            scale.mark(&mut rows, &config.taxa);
+        }
+        Ok(rows)
+    }
+}
+
+fn taxon_of(grain: &Found) -> &str {
+    grain.name.taxon.as_deref().unwrap_or(UNKNOWN)
+}

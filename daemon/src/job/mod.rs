@@ -1,0 +1,62 @@
+//! Jobs on a slide, from paths to a result folder, and the first steps that they share.
+
+mod count;
+mod mine;
+mod sampling;
+
+use std::path::Path;
+
+pub use count::CountJob;
+use exine_hw::{Input, MicronsPerPixel, OpenOptions, SlideInfo};
+pub use mine::MineJob;
+pub use sampling::Sampling;
+
+use crate::config::Config;
+use crate::failure::BadInput;
+
+/// Pixel sizes nearer than this are of one magnification.
+const SAME_SCALE: f64 = 1.1;
+
+fn on_pool<T: Send>(config: &Config, work: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
+    rayon::ThreadPoolBuilder::new().num_threads(config.threads).build()?.install(work)
+}
+
+fn open_input(path: &Path, config: &Config) -> exine_hw::Result<Input> {
+    let store = config.store.clone();
+    let openslide = Box::new(move || store.openslide_library().map_err(|error| error.to_string()));
+    let input = Input::open(path, &OpenOptions { openslide })?;
+    for skipped in input.skipped() {
+        tracing::info!("skipping {}: {}", skipped.name, skipped.reason);
+    }
+    Ok(input)
+}
+
+/// The pixel size that the files state, unless `given` contradicts it. A run has one scale, so they must agree.
+fn stated_pixel_size(
+    path: &Path,
+    frames: &[SlideInfo],
+    given: Option<MicronsPerPixel>,
+) -> Result<Option<MicronsPerPixel>, BadInput> {
+    let stated = || frames.iter().filter_map(|frame| Some((frame.um_per_px?, &frame.name)));
+    let by_size = |a: &(MicronsPerPixel, _), b: &(MicronsPerPixel, _)| a.0.get().total_cmp(&b.0.get());
+    let Some((finest, coarsest)) = stated().min_by(by_size).zip(stated().max_by(by_size)) else { return Ok(None) };
+    if let Some(given) = given
+        && let Some((size, name)) = [finest, coarsest].into_iter().find(|(size, _)| !is_same_scale(given, *size))
+    {
+        tracing::warn!("using {given} as given, though {name} states {size}");
+        return Ok(None);
+    }
+    if given.is_none() && !is_same_scale(finest.0, coarsest.0) {
+        let sizes = format!("{} has {} and {} has {}", finest.1, finest.0, coarsest.1, coarsest.0);
+        return Err(BadInput::at(path, format!("{sizes}; give each magnification on its own")));
+    }
+    Ok(Some(finest.0))
+}
+
+fn is_same_scale(a: MicronsPerPixel, b: MicronsPerPixel) -> bool {
+    (1.0 / SAME_SCALE..SAME_SCALE).contains(&(a.get() / b.get()))
+}
+
+fn cannot_write(out: &Path) -> String {
+    format!("cannot write the result to {}", out.display())
+}

@@ -1,0 +1,193 @@
+//! `summary.json`: all that the concentrations follow from, besides the grains.
+
+use std::collections::BTreeMap;
+
+use exine_air::{Examined, Flags, Trap, rfc3339};
+use exine_mining::tape::{Fault, Origin, Tape};
+use exine_mining::{CountEffort, Reason, Stage, Unlike};
+use exine_models::Description;
+use serde::Serialize;
+
+use super::{CountResult, total};
+use crate::config::Config;
+use crate::results::rounded;
+use crate::results::summary::{Format, InputSummary, Summary, stage_seconds};
+
+#[derive(Serialize)]
+pub struct CountSummary {
+    #[serde(flatten)]
+    pub run: Summary,
+    /// The grains of each name.
+    taxa: BTreeMap<String, usize>,
+    start: String,
+    end: Option<String>,
+    site: SiteSummary,
+    trap: Trap,
+    model: ModelSummary,
+    unlike: Vec<Unlike>,
+    input: InputSummary,
+    tape: TapeSummary,
+    effort: CountEffort,
+    pub seconds: Seconds,
+}
+
+#[derive(Serialize)]
+struct SiteSummary {
+    /// `None` where the start has a bare offset.
+    time_zone: Option<String>,
+    day_boundary: String,
+    scale: Option<String>,
+}
+
+#[derive(Serialize)]
+struct ModelSummary {
+    path: String,
+    id: String,
+    learnt_at: String,
+    simulated: bool,
+    taxa: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct TapeSummary {
+    outline: &'static str,
+    length_mm: f64,
+    examined_mm2: Option<f64>,
+    volume_m3: Option<f64>,
+    flags: Vec<&'static str>,
+    #[serde(flatten)]
+    placed: Option<Placed>,
+}
+
+/// What only a scan has.
+#[derive(Serialize)]
+struct Placed {
+    early_end: Option<&'static str>,
+    corners_px: [[f64; 2]; 4],
+    width_mm: f64,
+    whole_width: bool,
+    strips: Vec<StripSummary>,
+}
+
+#[derive(Serialize)]
+struct StripSummary {
+    from_mm: f64,
+    to_mm: f64,
+    area_mm2: f64,
+    flags: String,
+}
+
+/// By the clock, but for `stages`, which divides `count` and is summed over threads.
+#[derive(Default, Serialize)]
+pub struct Seconds {
+    pub total: f64,
+    pub prepare: f64,
+    pub survey: f64,
+    pub count: f64,
+    pub write: f64,
+    stages: BTreeMap<Stage, f64>,
+}
+
+impl CountSummary {
+    pub fn new(result: &CountResult, config: &Config, models: Description) -> Self {
+        let CountResult { job, findings, model, start, sampling, counted, .. } = result;
+        let mut taxa = BTreeMap::new();
+        for taxon in findings.grains.iter().filter_map(|grain| grain.taxon) {
+            *taxa.entry(taxon.to_owned()).or_default() += 1;
+        }
+        Self {
+            run: Summary::new(Format::COUNT, findings, job.is_simulated, warnings(result), config, models),
+            taxa,
+            start: rfc3339(&start.at),
+            end: result.time_at(sampling.length()).as_ref().map(rfc3339),
+            site: SiteSummary {
+                time_zone: start.at.time_zone().iana_name().map(str::to_owned),
+                day_boundary: job.site.day_boundary.strftime("%H:%M").to_string(),
+                scale: job.site.scale.as_ref().map(|scale| scale.name.clone()),
+            },
+            trap: job.site.trap,
+            model: ModelSummary {
+                path: job.model.display().to_string(),
+                id: model.manifest.id.clone(),
+                learnt_at: model.manifest.learnt_at.clone(),
+                simulated: model.manifest.simulated,
+                taxa: model.manifest.taxa.clone(),
+            },
+            unlike: counted.unlike.clone(),
+            input: InputSummary::new(findings),
+            tape: TapeSummary::new(result),
+            effort: counted.effort,
+            seconds: Seconds { stages: stage_seconds(&counted.stage_times), ..Seconds::default() },
+        }
+    }
+}
+
+impl TapeSummary {
+    fn new(result: &CountResult) -> Self {
+        let (sampling, total) = (result.sampling, total(result.rows));
+        let strips = match sampling.examined() {
+            Examined::Strips(strips) => strips,
+            Examined::Fields { .. } => Vec::new(),
+        };
+        let strips = strips.into_iter().map(|strip| StripSummary {
+            from_mm: rounded(strip.from.0, 6),
+            to_mm: rounded(strip.to.0, 6),
+            area_mm2: rounded(strip.area_mm2, 6),
+            flags: strip.flags.to_string(),
+        });
+        Self {
+            outline: match sampling.tape().map(Tape::origin) {
+                Some(Origin::Given) => "given",
+                Some(Origin::Found) => "found",
+                Some(Origin::FillsImage) => "fills_image",
+                None => "fields",
+            },
+            length_mm: rounded(sampling.length().0, 6),
+            examined_mm2: total.and_then(|row| row.area_mm2).map(|area| rounded(area, 6)),
+            volume_m3: total.and_then(|row| row.volume_m3).map(|volume| rounded(volume, 9)),
+            flags: total.map_or(Flags::NONE, |row| row.flags).iter().map(|flag| flag.name()).collect(),
+            placed: sampling.tape().map(|tape| Placed {
+                early_end: result.job.early_end.map(|end| end.name()),
+                corners_px: tape.corners().map(|at| [rounded(at.x, 1), rounded(at.y, 1)]),
+                width_mm: rounded(tape.width().0, 6),
+                whole_width: tape.is_whole_width(),
+                strips: strips.collect(),
+            }),
+        }
+    }
+}
+
+/// What the flags of the rows do not say.
+fn warnings(result: &CountResult) -> Vec<String> {
+    /// A day's tape that is this much shorter than a day was cut badly, or its faintest hours look like glass.
+    const SHORT_HOURS: f64 = 23.0;
+    let CountResult { job, model, sampling, counted, findings, .. } = result;
+    let (faults, mut warnings) = (sampling.faults(), Vec::new());
+    if let Some(tape) = sampling.tape() {
+        if faults.contains(&Fault::Narrow) {
+            warnings.push(format!(
+                "the deposit is {:.1} mm wide and the trap's slit {} mm; if the pixel size is wrong, so is every value",
+                tape.width().0,
+                job.site.trap.deposit_width_mm
+            ));
+        }
+        let hours = job.site.trap.time_at(sampling.length()).as_secs_f64() / 3600.0;
+        if faults.contains(&Fault::StartUnseen) {
+            warnings.push("the tape's early end is not in the scan, so the start time was put at the scan's edge".into());
+        } else if tape.origin() == Origin::Found && hours < SHORT_HOURS {
+            warnings.push(format!("the deposit found is {hours:.1} hours of tape; if it is longer, give its corners"));
+        }
+    }
+    if faults.contains(&Fault::Obscured) {
+        warnings.push("something opaque hides part of the tape, which is left out and flagged as `bubbles`".into());
+    }
+    if model.manifest.simulated && !job.is_simulated {
+        warnings.push("the model was learnt from simulated grains, and cannot name real pollen".into());
+    }
+    warnings.extend(counted.unlike.iter().map(|sign| format!("the model may not suit this slide: {sign}")));
+    let doubtful = counted.rejects.iter().filter(|reject| reject.reject == Some(Reason::Doubtful)).count();
+    if doubtful >= 5 && doubtful * 10 > findings.grains.len() {
+        warnings.push(format!("{doubtful} objects are doubtful and not counted; if they are grains, the values read low"));
+    }
+    warnings
+}
