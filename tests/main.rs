@@ -1,6 +1,7 @@
 //! End to end, through the binary, with the real weights.
 
 mod bad_input;
+mod counting;
 mod mining;
 mod real_data;
 mod results;

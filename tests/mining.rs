@@ -9,16 +9,6 @@ use image::{Rgb, RgbImage, Rgba, RgbaImage};
 use crate::support::{Desk, Mined, area_of, number, small_slide, snapshot};
 
 #[test]
-fn the_demo_finds_what_it_drew_and_says_that_it_is_simulated() {
-    let desk = Desk::new();
-    let said = String::from_utf8(desk.succeeds(&["demo", "--no-serve"]).stdout).unwrap();
-    assert!(said.contains("simulated slide with 120 grains") && said.contains("\n120 grains in"), "{said}");
-    let mined = Mined(desk.path("exine-demo/mined"));
-    assert_eq!(mined.json("summary.json")["simulated"], true);
-    assert!(mined.text("report.html").contains("Simulated slide"));
-}
-
-#[test]
 fn touching_pale_and_shrunken_grains_are_found_and_measured_in_both_precisions() {
     let (desk, slide) = (Desk::new(), small_slide());
     slide.write(desk.path("slide.tif")).unwrap();

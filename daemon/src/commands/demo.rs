@@ -58,7 +58,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     super::learn::run_job(&LearnJob { sources, um_per_px: None, scanner: None, out: model.clone() }, &config)?;
 
     writeln!(stdout, "\n3. Count a piece of tape")?;
-    let (tape, input) = (SimulatedSlide::of(TAPE_PX.0, TAPE_PX.1, &IN_THE_AIR, TAPE_DEBRIS, 1), slides.join("tape.tif"));
+    let (tape, input) =
+        (SimulatedSlide::of(TAPE_PX.0, TAPE_PX.1, &IN_THE_AIR, TAPE_DEBRIS, 1), slides.join("tape.tif"));
     tape.write(&input)?;
     let job = CountJob {
         input,
@@ -82,7 +83,9 @@ fn mine_reference(taxon: SimulatedTaxon, slides: &Path, mined: &Path, config: &C
     let (input, exemplar) = (slides.join(format!("{name}.tif")), slides.join(format!("{name}-exemplar.png")));
     let batch = SimulatedBatch { taxon, grains: REFERENCE_GRAINS, peak: None };
     SimulatedSlide::of(REFERENCE_PX.0, REFERENCE_PX.1, &[batch], REFERENCE_DEBRIS, 10 + taxon as u64).write(&input)?;
-    SimulatedSlide::exemplar_of(taxon).save(&exemplar).with_context(|| format!("cannot write {}", exemplar.display()))?;
+    SimulatedSlide::exemplar_of(taxon)
+        .save(&exemplar)
+        .with_context(|| format!("cannot write {}", exemplar.display()))?;
     let job = MineJob {
         input,
         exemplars: vec![exemplar],
@@ -97,7 +100,8 @@ fn mine_reference(taxon: SimulatedTaxon, slides: &Path, mined: &Path, config: &C
 
 /// Prints what was counted beside what was drawn.
 fn compare(mut out: impl Write, tape: &SimulatedSlide, rows: &[Row], trap: &Trap) -> io::Result<()> {
-    let [length, width] = [TAPE_PX.0, TAPE_PX.1].map(|side| SimulatedSlide::um_per_px().microns(side.into()).0 / 1000.0);
+    let [length, width] =
+        [TAPE_PX.0, TAPE_PX.1].map(|side| SimulatedSlide::um_per_px().microns(side.into()).0 / 1000.0);
     let drawn = SimulatedTaxon::ALL.map(|taxon| (taxon.name(), tape.grains_of(taxon).count()));
     writeln!(out, "\n{:20}{:>18}{:>18}", "", "grains", "grains/m³")?;
     writeln!(out, "{:20}{:>9}{:>9}{:>9}{:>9}", "", "drawn", "counted", "drawn", "counted")?;

@@ -42,13 +42,18 @@ impl CountJob {
     }
 
     /// The cheapest checks come first, and the tape is found before any network is loaded.
-    fn run_on_pool(&self, config: &Config, progress: &(dyn Fn(f32) + Sync)) -> anyhow::Result<(CountSummary, Vec<Row>)> {
+    fn run_on_pool(
+        &self,
+        config: &Config,
+        progress: &(dyn Fn(f32) + Sync),
+    ) -> anyhow::Result<(CountSummary, Vec<Row>)> {
         let started = Instant::now();
         let input = open_input(&self.input, config)?;
         let (um_per_px, start) = self.required(&input)?;
         let (start, clock) = self.site.start(start)?;
         let model = Model::open(&self.model)?;
-        let sources: Vec<_> = [&self.input, &self.model].into_iter().chain(&config.files).map(PathBuf::as_path).collect();
+        let sources: Vec<_> =
+            [&self.input, &self.model].into_iter().chain(&config.files).map(PathBuf::as_path).collect();
         let staging = Staging::begin(&self.out, &sources)?;
 
         let surveying = Instant::now();
@@ -137,7 +142,8 @@ impl CountJob {
         counted: Option<&Counted>,
         config: &Config,
     ) -> Result<Vec<Row>, BadInput> {
-        let grain = |grain: &Found| Grain { taxon: taxon_of(grain).to_owned(), at: sampling.position(&grain.candidate) };
+        let grain =
+            |grain: &Found| Grain { taxon: taxon_of(grain).to_owned(), at: sampling.position(&grain.candidate) };
         let mut flags = sampling.flags();
         flags.set(Flag::Unfamiliar, counted.is_some_and(|counted| !counted.unlike.is_empty()));
         let exposure = Exposure {

@@ -17,7 +17,6 @@ use crate::results::{Findings, Staging};
 /// Each exemplar costs a second before the search starts, and more than a few add nothing.
 const MOST_EXEMPLARS: usize = 32;
 
-
 pub struct MineJob {
     pub input: PathBuf,
     pub exemplars: Vec<PathBuf>,
@@ -39,7 +38,8 @@ impl MineJob {
         let started = Instant::now();
         let input = open_input(&self.input, config)?;
         let crops = self.read_exemplars(stated_pixel_size(&self.input, input.frames(), self.um_per_px)?)?;
-        let sources: Vec<_> = self.exemplars.iter().chain([&self.input]).chain(&config.files).map(PathBuf::as_path).collect();
+        let sources: Vec<_> =
+            self.exemplars.iter().chain([&self.input]).chain(&config.files).map(PathBuf::as_path).collect();
         let staging = Staging::begin(&self.out, &sources)?;
 
         let models = Models::load(&config.store, config.models)?;
@@ -49,18 +49,17 @@ impl MineJob {
         let exemplars = self.exemplars.iter().zip(crops).map(outline).collect::<Result<Vec<_>, _>>()?;
         let prepared = Instant::now();
 
-                let scratch = tempfile::tempfile_in(staging.folder()).with_context(|| cannot_write(&self.out))?;
+        let scratch = tempfile::tempfile_in(staging.folder()).with_context(|| cannot_write(&self.out))?;
         let mined = match exine_mining::mine(&input, &exemplars, &models, scratch, progress) {
             Err(error @ exine_mining::Error::NothingScanned) => Err(BadInput::at(&self.input, error))?,
             other => other?,
         };
         let grains = mined.grains.iter().map(|grain| (grain, self.taxon.as_str()));
-let findings = Findings::new(&self.input, &input, self.um_per_px, grains, &mined.rejects);
-let result = MineResult { job: self, findings, exemplars: &exemplars, mined: &mined };
-let mut summary = MineSummary::new(&result, config, models.describe());
+        let findings = Findings::new(&self.input, &input, self.um_per_px, grains, &mined.rejects);
+        let result = MineResult { job: self, findings, exemplars: &exemplars, mined: &mined };
+        let mut summary = MineSummary::new(&result, config, models.describe());
         summary.seconds.prepare = (prepared - started).as_secs_f64();
         summary.seconds.mine = prepared.elapsed().as_secs_f64();
-        
 
         result.write(&mut summary, staging.folder(), started)?;
         staging.commit().with_context(|| cannot_write(&self.out))?;

@@ -24,7 +24,12 @@ pub enum Sampling {
 }
 
 impl Sampling {
-    pub(super) fn of_scan(path: &Path, input: &Input, um_per_px: MicronsPerPixel, mounting: &Mounting) -> anyhow::Result<Self> {
+    pub(super) fn of_scan(
+        path: &Path,
+        input: &Input,
+        um_per_px: MicronsPerPixel,
+        mounting: &Mounting,
+    ) -> anyhow::Result<Self> {
         match Tape::survey(&*input.open_frame(0)?, um_per_px, mounting) {
             Ok(tape) => Ok(Self::Scan(Box::new(tape))),
             Err(tape::Error::Unsure(doubt)) if doubt.corners_would_help() && mounting.corners.is_none() => {
@@ -50,7 +55,11 @@ impl Sampling {
             }
             let (width, height) = (frame.width as f32, frame.height as f32);
             let corners = [(0.0, 0.0), (width, 0.0), (width, height), (0.0, height)].map(|(x, y)| Point::new(x, y));
-            match Tape::survey(&*input.open_frame(*index)?, um_per_px, &Mounting { corners: Some(corners), ..*mounting }) {
+            match Tape::survey(
+                &*input.open_frame(*index)?,
+                um_per_px,
+                &Mounting { corners: Some(corners), ..*mounting },
+            ) {
                 Err(tape::Error::NothingScanned) => Ok(None),
                 surveyed => surveyed.map(Some).map_err(|error| refusal(&file, error)),
             }

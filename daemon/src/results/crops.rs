@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use exine_hw::{Area, Slide};
 use exine_mining::{crop_area, spread};
-use image::{DynamicImage, GrayImage, ImageResult};
 use image::codecs::png::PngEncoder;
+use image::{DynamicImage, GrayImage, ImageResult};
 use rayon::prelude::*;
 
 use super::findings::Entry;
@@ -26,13 +26,19 @@ pub struct Crop {
 }
 
 /// The crops that were written.
-pub struct Cropped { crops: BTreeMap<usize, Crop>, folder: PathBuf }
+pub struct Cropped {
+    crops: BTreeMap<usize, Crop>,
+    folder: PathBuf,
+}
 
 impl Cropped {
     pub fn get(&self, id: usize) -> Option<Crop> {
-        self.crops.get(&id).copied() }
+        self.crops.get(&id).copied()
+    }
 
-pub fn open(&self, crop: Crop) -> ImageResult<DynamicImage> { image::open(self.folder.join(crop.path())) }
+    pub fn open(&self, crop: Crop) -> ImageResult<DynamicImage> {
+        image::open(self.folder.join(crop.path()))
+    }
 }
 
 impl Crop {

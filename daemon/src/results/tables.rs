@@ -8,12 +8,23 @@ use super::crops::Cropped;
 use super::findings::{Entry, Size};
 
 /// What one kind of result adds at the end of each row.
-pub struct MoreColumns<'a> { pub titles: &'a [&'a str], pub fields: &'a dyn Fn(&Entry) -> Vec<String> }
+pub struct MoreColumns<'a> {
+    pub titles: &'a [&'a str],
+    pub fields: &'a dyn Fn(&Entry) -> Vec<String>,
+}
 
-impl MoreColumns<'_> { pub const NONE: Self = Self { titles: &[], fields: &|_| Vec::new() }; }
+impl MoreColumns<'_> {
+    pub const NONE: Self = Self { titles: &[], fields: &|_| Vec::new() };
+}
 
 /// `label_title` heads the seventh column, which holds a grain's taxon or a reject's reason.
-pub fn write(file: impl Write, entries: &[Entry], label_title: &str, more: &MoreColumns, cropped: &Cropped) -> anyhow::Result<()> {
+pub fn write(
+    file: impl Write,
+    entries: &[Entry],
+    label_title: &str,
+    more: &MoreColumns,
+    cropped: &Cropped,
+) -> anyhow::Result<()> {
     let mut table = csv::Writer::from_writer(file);
     let sizes = |unit: &str| {
         [
@@ -23,13 +34,14 @@ pub fn write(file: impl Write, entries: &[Entry], label_title: &str, more: &More
             format!("area_{unit}2"),
         ]
     };
-    
+
     let first = ["image", "x0", "y0", "x1", "y1", "score", label_title, "id"];
     table.serialize((
         first,
         sizes("um"),
         sizes("px"),
-        ["at_edge", "gate", "similarity", "crop", "crop_x", "crop_y"], more.titles,
+        ["at_edge", "gate", "similarity", "crop", "crop_x", "crop_y"],
+        more.titles,
     ))?;
 
     for entry in entries {
@@ -51,7 +63,10 @@ pub fn write(file: impl Write, entries: &[Entry], label_title: &str, more: &More
             sizes,
             candidate.at_edge,
             gate,
-            similarity, crop, (more.fields)(entry), ))?;
+            similarity,
+            crop,
+            (more.fields)(entry),
+        ))?;
     }
     Ok(table.flush()?)
 }

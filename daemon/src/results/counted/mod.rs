@@ -30,7 +30,13 @@ pub struct CountResult<'a> {
 
 impl CountResult<'_> {
     /// Writes every file into `folder`, and completes the summary's times, which count from `started`.
-    pub fn write(&self, summary: &mut CountSummary, taxa: &Taxa, folder: &Path, started: Instant) -> anyhow::Result<()> {
+    pub fn write(
+        &self,
+        summary: &mut CountSummary,
+        taxa: &Taxa,
+        folder: &Path,
+        started: Instant,
+    ) -> anyhow::Result<()> {
         let writing = Instant::now();
         let fields = |entry: &Entry| {
             let position = self.sampling.position(entry.candidate);

@@ -173,7 +173,8 @@ fn warnings(result: &CountResult) -> Vec<String> {
         }
         let hours = job.site.trap.time_at(sampling.length()).as_secs_f64() / 3600.0;
         if faults.contains(&Fault::StartUnseen) {
-            warnings.push("the tape's early end is not in the scan, so the start time was put at the scan's edge".into());
+            warnings
+                .push("the tape's early end is not in the scan, so the start time was put at the scan's edge".into());
         } else if tape.origin() == Origin::Found && hours < SHORT_HOURS {
             warnings.push(format!("the deposit found is {hours:.1} hours of tape; if it is longer, give its corners"));
         }
@@ -187,7 +188,8 @@ fn warnings(result: &CountResult) -> Vec<String> {
     warnings.extend(counted.unlike.iter().map(|sign| format!("the model may not suit this slide: {sign}")));
     let doubtful = counted.rejects.iter().filter(|reject| reject.reject == Some(Reason::Doubtful)).count();
     if doubtful >= 5 && doubtful * 10 > findings.grains.len() {
-        warnings.push(format!("{doubtful} objects are doubtful and not counted; if they are grains, the values read low"));
+        warnings
+            .push(format!("{doubtful} objects are doubtful and not counted; if they are grains, the values read low"));
     }
     warnings
 }

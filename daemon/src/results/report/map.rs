@@ -24,8 +24,9 @@ impl Map {
     pub fn draw(findings: &Findings, overlay: &dyn Fn(f32) -> Markup) -> anyhow::Result<Self> {
         let all: Vec<usize> = (0..findings.input.frames().len()).collect();
         let side = if all.len() == 1 { SIDE_PX.0 } else { SIDE_PX.1 };
-        let frames =
-            spread(&all, MOST_FRAMES).map(|&index| frame(findings, index, side, overlay)).collect::<anyhow::Result<_>>()?;
+        let frames = spread(&all, MOST_FRAMES)
+            .map(|&index| frame(findings, index, side, overlay))
+            .collect::<anyhow::Result<_>>()?;
         Ok(Self { frames, of: all.len() })
     }
 

@@ -14,7 +14,13 @@ use crate::plot::curve;
 use crate::results::crops::Cropped;
 use crate::results::report::{self, Map, headline, sheets};
 
-pub fn page(result: &CountResult, summary: &CountSummary, taxa: &Taxa, map: &Map, cropped: &Cropped) -> anyhow::Result<Markup> {
+pub fn page(
+    result: &CountResult,
+    summary: &CountSummary,
+    taxa: &Taxa,
+    map: &Map,
+    cropped: &Cropped,
+) -> anyhow::Result<Markup> {
     let body = html! {
         (headlines(result))
         h2 { "Concentrations" }
