@@ -14,19 +14,19 @@ use crate::model::LearnJob;
 use crate::results::counted::figure;
 
 /// Each reference slide's size in pixels, its grains and its debris.
-const REFERENCE_PX: (u32, u32) = (2048, 1536);
-const REFERENCE_GRAINS: usize = 40;
-const REFERENCE_DEBRIS: usize = 120;
+const REFERENCE_PX: (u32, u32) = (1280, 1024);
+const REFERENCE_GRAINS: usize = 24;
+const REFERENCE_DEBRIS: usize = 48;
 
 /// A sweep of 12 x 1.5 mm: six hours, and over a tenth of the tape's width.
 const TAPE_PX: (u32, u32) = (30_000, 3_750);
 const TAPE_START: &str = "2026-04-10T08:00:00Z";
-const TAPE_DEBRIS: usize = 900;
+const TAPE_DEBRIS: usize = 600;
 const IN_THE_AIR: [SimulatedBatch; 4] = [
-    SimulatedBatch { taxon: SimulatedTaxon::Birch, grains: 150, peak: Some(0.75) },
-    SimulatedBatch { taxon: SimulatedTaxon::Grass, grains: 60, peak: Some(0.2) },
-    SimulatedBatch { taxon: SimulatedTaxon::Oak, grains: 30, peak: None },
-    SimulatedBatch { taxon: SimulatedTaxon::Ragweed, grains: 15, peak: Some(0.5) },
+    SimulatedBatch { taxon: SimulatedTaxon::Birch, grains: 100, peak: Some(0.75) },
+    SimulatedBatch { taxon: SimulatedTaxon::Grass, grains: 40, peak: Some(0.2) },
+    SimulatedBatch { taxon: SimulatedTaxon::Oak, grains: 20, peak: None },
+    SimulatedBatch { taxon: SimulatedTaxon::Ragweed, grains: 10, peak: Some(0.5) },
 ];
 
 /// Go from exemplars to grains/m³ on simulated slides: mine four taxa, learn a model, and count a piece of tape

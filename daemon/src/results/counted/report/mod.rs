@@ -68,8 +68,9 @@ fn curves(result: &CountResult) -> Markup {
             "point at it for the reason."
         }
         div.curves {
-            (curve(result.rows, TOTAL))
-            @for row in values::found(result) { (curve(result.rows, &row.taxon)) }
+            @for row in total(result.rows).into_iter().chain(values::found(result)) {
+                figure { figcaption { (row.taxon) } (curve(result.rows, &row.taxon)) }
+            }
         }
     }
 }
