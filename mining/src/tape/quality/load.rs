@@ -20,10 +20,14 @@ const BLANK: (f64, f64) = (0.03, 10.0);
 const LEAST_USUAL_DENSITY: f64 = 30.0;
 /// A band is this many times as loaded as the tape on each side: a stall of two hours.
 const BAND_CONTRAST: f64 = 3.0;
+/// The widths tried: the slit's, and less, since the jet is strongest in its middle.
+const BAND_MM: [f64; 2] = [SMEAR_MM, 0.7 * SMEAR_MM];
 /// Left out between a band and its sides, for its soft edges.
 const BAND_EDGE_MM: f64 = 0.3;
+/// The share of its load that a band loses across that edge. What the slit has smeared loses 0.4 at most.
+const BAND_DROP: f64 = 0.55;
 /// The least in a band for its load to mean anything: in specks, and as its dark share.
-const LEAST_BAND: (f64, f64) = (200.0, 0.15);
+const LEAST_BAND: (f64, f64) = (600.0, 0.15);
 
 /// What lies on part of the tape.
 #[derive(Clone, Copy, Debug, Default)]
@@ -90,8 +94,8 @@ impl Loads {
     pub fn faults(&self, glass_density: Option<f64>) -> Vec<(Fault, Range<usize>)> {
         let is_overloaded = |load: Load| load.examined_dark_mm2 > OVERLOAD * load.examined_mm2;
         let overloaded = self.windows(OVERLOAD_MM).filter(|window| is_overloaded(self.sum(window.clone())));
-        let stalled =
-            self.windows(SMEAR_MM).find(|window| self.is_band(window)).map(|band| band.start..self.strips.len());
+        let bands = BAND_MM.into_iter().filter_map(|mm| self.windows(mm).find(|window| self.is_band(window)));
+        let stalled = bands.map(|band| band.start..self.strips.len());
         (self.blank(glass_density).into_iter().map(|strips| (Fault::Blank, strips)))
             .chain(overloaded.map(|strips| (Fault::Overloaded, strips)))
             .chain(stalled.map(|strips| (Fault::Stalled, strips)))
@@ -112,16 +116,25 @@ impl Loads {
 
     /// A stall leaves an even band with abrupt edges. A peak in the air is smeared, and rises over the slit's width.
     fn is_band(&self, window: &Range<usize>) -> bool {
-        let (edge, side) = (self.strips_in(BAND_EDGE_MM), self.strips_in(SMEAR_MM / 2.0));
-        let before = window.start.saturating_sub(edge);
-        let sides = [before.saturating_sub(side)..before, window.end + edge..window.end + edge + side];
-        let quarter = |nth: usize| window.start + nth * window.len() / 4..window.start + (nth + 1) * window.len() / 4;
+        let (edge, start, end) = (self.strips_in(BAND_EDGE_MM), window.start, window.end);
+        let side = self.strips_in(SMEAR_MM / 2.0);
+        let before = |width: usize| start.saturating_sub(edge + width)..start.saturating_sub(edge);
+        let after = |width: usize| end + edge..end + edge + width;
+        // At each edge: the band's own rim, what lies just beyond it, and the tape further out.
+        let edges = [
+            [start..start + edge, before(edge), before(side)],
+            [end.saturating_sub(edge)..end, after(edge), after(side)],
+        ];
+        let quarter = |nth: usize| start + nth * window.len() / 4..start + (nth + 1) * window.len() / 4;
         let stands_out = |measure: fn(Load) -> Option<f64>| {
-            let Some(band) = measure(self.sum(window.clone())) else { return false };
-            let sides: Vec<f64> = sides.iter().filter_map(|side| measure(self.sum(side.clone()))).collect();
-            (0..4).all(|nth| measure(self.sum(quarter(nth))).is_some_and(|quarter| quarter > 0.7 * band))
-                && !sides.is_empty()
-                && sides.iter().all(|side| band >= BAND_CONTRAST * side)
+            let of = |strips: &Range<usize>| measure(self.sum(strips.clone()));
+            let Some(band) = of(window) else { return false };
+            let is_step = |[rim, beyond, further]: &[Range<usize>; 3]| {
+                Some(of(rim)? - of(beyond)? >= BAND_DROP * band && band >= BAND_CONTRAST * of(further)?)
+            };
+            let steps: Vec<bool> = edges.iter().filter_map(is_step).collect();
+            let is_even = (0..4).all(|nth| of(&quarter(nth)).is_some_and(|quarter| quarter > 0.7 * band));
+            is_even && !steps.is_empty() && !steps.contains(&false)
         };
         let band = self.sum(window.clone());
         band.specks >= LEAST_BAND.0 && stands_out(Load::density)
