@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod counting;
+mod exchange;
 mod mining;
 mod real_data;
 mod results;
