@@ -13,6 +13,8 @@ const MOST_DEGREES: f64 = 45.0;
 /// Each search's step in degrees, and its window in mm. A step moves the end of a day's edge by under half a window.
 const COARSE: (f64, f64) = (0.5, 1.0);
 const FINE: (f64, f64) = (0.05, 0.5);
+/// The coarse search can miss by this much on a short piece, whose edges hardly move within its window.
+const FINE_REACH_DEGREES: f64 = 2.0;
 /// An edge shorter than this says too little about its direction.
 const SHORTEST_EDGE_MM: f64 = 3.0;
 /// A scanned area is taken to be turned if that shrinks the rectangle around it to this share.
@@ -25,7 +27,7 @@ pub(super) fn of_edges(coarse: &Scan, fine: &Scan) -> f64 {
         return 0.0;
     }
     let rough = best(0.0, MOST_DEGREES, COARSE.0, |degrees| sharpness(coarse, degrees, COARSE.1));
-    let degrees = best(rough, 1.5 * COARSE.0, FINE.0, |degrees| sharpness(fine, degrees, FINE.1));
+    let degrees = best(rough, FINE_REACH_DEGREES, FINE.0, |degrees| sharpness(fine, degrees, FINE.1));
     let is_askew = sharpness(fine, degrees, FINE.1) > sharpness(fine, 0.0, FINE.1) + SIGNIFICANT;
     if is_askew { degrees.to_radians() } else { 0.0 }
 }
