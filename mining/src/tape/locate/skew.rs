@@ -59,8 +59,19 @@ fn best(around: f64, reach: f64, step: f64, score: impl Fn(f64) -> f64 + Sync) -
 fn sharpness(scan: &Scan, degrees: f64, window_mm: f64) -> f64 {
     let axes = axes(degrees);
     let steps = |bins| {
-        let rises: Vec<f32> = Profile::new(&bins).rises(window_mm).map(|(_, evidence)| evidence as f32).collect();
+        let rises = tapered_rises(&Profile::new(&bins), window_mm);
         f64::from(maximum(rises.iter().copied()).max(0.0) + maximum(rises.iter().map(|rise| -rise)).max(0.0))
     };
     steps(scan.along(axes, |_| true)) + steps(scan.across(axes))
+}
+
+/// The mean over windows of several lengths. With one, the specks that cross its far end as the angle changes would
+/// drown what those at the edge say.
+fn tapered_rises(profile: &Profile, window_mm: f64) -> Vec<f32> {
+    const LENGTHS: [f64; 6] = [0.5, 0.75, 1.0, 1.25, 1.5, 1.75];
+    let mut rises = vec![0.0; profile.len()];
+    for (at, evidence) in LENGTHS.iter().flat_map(|share| profile.rises(share * window_mm)) {
+        rises[at] += evidence as f32 / LENGTHS.len() as f32;
+    }
+    rises
 }

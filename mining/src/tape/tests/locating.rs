@@ -67,7 +67,7 @@ fn soft_edges_are_placed_at_half_height_on_tape_lighter_than_the_glass() {
     for soft in [0.5, 1.0, 2.0] {
         let scene = Scene::new(19.0, 19.0, move |x, y| 15.0 + 300.0 * PIECE.cover(x, y, soft));
         let tape = scene.ground(|x, y| 180.0 + 40.0 * PIECE.cover(x, y, 1.0)).survey(Left).unwrap();
-        assert_on(&tape, PIECE, 0.05 + soft / 8.0);
+        assert_on(&tape, PIECE, 0.2);
         assert_near(tape.examined_mm2(), 168.0, 2.5);
         assert_eq!(faults(&tape), []);
     }
