@@ -2,6 +2,7 @@
 
 mod classify;
 mod compare;
+mod count;
 mod demo;
 mod export;
 mod fetch;
@@ -31,6 +32,7 @@ enum Command {
     Mine(mine::Args),
     Learn(learn::Args),
     Classify(classify::Args),
+    Count(count::Args),
     Export(export::Args),
     Import(Box<import::Args>),
     Compare(compare::Args),
@@ -47,6 +49,7 @@ impl Cli {
             Command::Mine(args) => mine::run(args),
             Command::Learn(args) => learn::run(args),
             Command::Classify(args) => classify::run(args),
+            Command::Count(args) => count::run(args),
             Command::Export(args) => export::run(args),
             Command::Import(args) => import::run(*args),
             Command::Compare(args) => compare::run(args),
