@@ -14,7 +14,7 @@ const START: &str = "2026-04-10T09:00:00Z";
 const M3_A_MM2: f64 = 0.6 / 28.0;
 
 /// The demo's folder and what it printed. It is run once, for its model.
-static DEMO: LazyLock<(PathBuf, String)> = LazyLock::new(|| {
+pub static DEMO: LazyLock<(PathBuf, String)> = LazyLock::new(|| {
     let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("demo");
     if folder.exists() {
         fs::remove_dir_all(&folder).unwrap();
@@ -22,7 +22,7 @@ static DEMO: LazyLock<(PathBuf, String)> = LazyLock::new(|| {
     let said = Desk::new().succeeds(&["demo", "--no-serve", "--out", folder.to_str().unwrap()]).stdout;
     (folder, String::from_utf8(said).unwrap())
 });
-static MODEL: LazyLock<String> = LazyLock::new(|| DEMO.0.join("model").to_str().unwrap().to_owned());
+pub static MODEL: LazyLock<String> = LazyLock::new(|| DEMO.0.join("model").to_str().unwrap().to_owned());
 
 fn command<'a>(input: &'a str, more: &[&'a str]) -> Vec<&'a str> {
     [&["count", input, "--model", MODEL.as_str(), "--out", "out"], more].concat()

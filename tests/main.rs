@@ -3,6 +3,7 @@
 mod bad_input;
 mod counting;
 mod exchange;
+mod learning;
 mod mining;
 mod real_data;
 mod results;

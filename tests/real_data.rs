@@ -109,3 +109,29 @@ fn every_sample_format_is_mined_or_refused_with_its_cause() {
         &["not a bright-field"],
     );
 }
+
+/// Six stained taxa from a few crops each: enough to catch a fault, and quick.
+#[test]
+fn a_model_from_real_crops_names_others_and_takes_no_real_debris_for_pollen() {
+    let Some(data) = data() else { return };
+    let desk = Desk::new();
+    let taxa = ["arachis_sp", "cordia_trichotoma", "ligustrum_lucidum", "pinus", "ricinus_communis", "trema_micrantha"];
+    let sources = taxa.map(|taxon| format!("{}/pollen73s/train/{taxon}", data.display()));
+    desk.succeeds(&[&["learn", "--out", "model"], &sources.each_ref().map(String::as_str)[..]].concat());
+    fs::create_dir(desk.path("test")).unwrap();
+    for taxon in taxa {
+        std::os::unix::fs::symlink(data.join("pollen73s/test").join(taxon), desk.path("test").join(taxon)).unwrap();
+    }
+    desk.succeeds(&["classify", "test", "--model", "model", "--out", "names.csv"]);
+    let named = table(&desk.path("names.csv"), b',');
+    let wrong: Vec<_> = named.iter().filter(|row| !row["file"].starts_with(&row["taxon"])).collect();
+    assert!(named.len() >= 25 && wrong.len() <= 2, "{wrong:?}");
+
+    // Three brown grains among diatoms and smears, from another microscope.
+    let frame = format!("{}/unlabelled/debris_1.jpg", data.display());
+    let options = ["--um-per-px", "0.12", "--start", "2026-04-10T09:00Z", "--early-end", "left", "--out", "out"];
+    desk.succeeds(&[&["count", &frame, "--model", "model"], &options[..]].concat());
+    let grains = Mined(desk.path("out")).grains();
+    assert!((2..=4).contains(&grains.len()) && grains.iter().all(|row| row["taxon"] == "unknown"), "{grains:?}");
+    assert!(table(&desk.path("out/concentrations.csv"), b',').iter().all(|row| row["flags"].contains("unfamiliar")));
+}

@@ -1,62 +1,40 @@
-//! The page of `exine compare`, which needs no other file, no script and no network.
+//! The page of `exine compare`.
 
 use std::path::PathBuf;
 
 use exine_air::{Agreement, Comparison};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 
 use crate::plot;
 
-const STYLE: &str = "
-.scrolls { overflow-x: auto; }
-table { width: 100%; margin: 16px 0; border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: 6px 10px; border-bottom: 1px solid var(--line); text-align: right; }
-th { color: var(--soft); font-size: 13px; vertical-align: bottom; }
-tr > :first-child { text-align: left; }
-a { color: inherit; }
-.plots { display: flex; flex-wrap: wrap; gap: 12px; }
-.plots svg { height: 275px; max-width: 100%; }
-";
-
 pub fn page(comparison: &Comparison, references: &[PathBuf]) -> String {
     let references: Vec<_> = references.iter().map(|path| path.display().to_string()).collect();
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "Comparison · Exine" }
-                style { (PreEscaped(include_str!("results/report/style.css"))) (PreEscaped(STYLE)) }
-            }
-            body {
-                h1 { "Comparison " small { "with " (references.join(", ")) } }
-                @for note in &comparison.notes { p.notice { "Note: " (note) "." } }
-                (figures(&comparison.taxa))
-                p {
-                    "Daily means in grains/m³, over the days that both sides have. The bias is Exine's mean less the "
-                    "reference's. Manual daily means are themselves about 30% uncertain."
-                }
-                @for (at, agreement) in comparison.taxa.iter().enumerate() {
-                    h2 id={ "taxon-" (at) } { (agreement.taxon) }
-                    @if !agreement.flags.is_empty() {
-                        @let meanings: Vec<_> = agreement.flags.iter().map(|flag| flag.meaning()).collect();
-                        p { "On some or all days: " (meanings.join("; ")) "." }
-                    }
-                    div.plots { (plot::both_by_day(agreement)) (plot::scatter(agreement)) }
-                }
-                footer { "Exine " (env!("CARGO_PKG_VERSION")) }
-            }
+    let body = html! {
+        h1 { "Comparison " small { "with " (references.join(", ")) } }
+        @for note in &comparison.notes { p.notice { "Note: " (note) "." } }
+        (figures(&comparison.taxa))
+        p {
+            "Daily means in grains/m³, over the days that both sides have. The bias is Exine's mean less the "
+            "reference's. Manual daily means are themselves about 30% uncertain."
         }
+        @for (at, agreement) in comparison.taxa.iter().enumerate() {
+            h2 id={ "taxon-" (at) } { (agreement.taxon) }
+            @if !agreement.flags.is_empty() {
+                @let meanings: Vec<_> = agreement.flags.iter().map(|flag| flag.meaning()).collect();
+                p { "On some or all days: " (meanings.join("; ")) "." }
+            }
+            div.plots { (plot::both_by_day(agreement)) (plot::scatter(agreement)) }
+        }
+        footer { "Exine " (env!("CARGO_PKG_VERSION")) }
     };
-    page.into_string()
+    crate::page::page("Comparison", body).into_string()
 }
 
 fn figures(taxa: &[Agreement]) -> Markup {
     let titles = ["Taxon", "Days", "With pollen", "Exine", "Reference", "Bias", "Bias, %", "Pearson", "Spearman"];
     let or_dash = |text: Option<String>| text.unwrap_or_else(|| "–".to_owned());
     html! {
-        div.scrolls { table {
+        div.wide { table.values.full {
             tr { @for title in titles { th { (title) } } }
             @for (at, it) in taxa.iter().enumerate() {
                 tr {

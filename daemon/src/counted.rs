@@ -8,9 +8,9 @@ use exine_air::{Series, Source, read_rows};
 
 use crate::config::Config;
 use crate::failure::BadInput;
+use crate::results::CONCENTRATIONS;
 use crate::table_file;
 
-pub const CONCENTRATIONS: &str = "concentrations.csv";
 /// Enough for results kept by year, month and drum.
 const MOST_FOLDERS_DEEP: usize = 4;
 /// Over three years of fifty taxa, in about 1 GB.

@@ -8,6 +8,7 @@ mod failure;
 mod job;
 mod model;
 mod output;
+mod page;
 mod plot;
 mod progress;
 mod results;

@@ -9,7 +9,8 @@ use anyhow::Context;
 
 use crate::failure::BadInput;
 
-pub fn write(out: &Path, bytes: &[u8], inputs: &[PathBuf]) -> anyhow::Result<()> {
+/// For a command to call before its slow work.
+pub fn check(out: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
     if let Ok(existing) = fs::metadata(out) {
         let is_same = |input: fs::Metadata| (input.dev(), input.ino()) == (existing.dev(), existing.ino());
         if inputs.iter().flat_map(fs::metadata).any(is_same) {
@@ -19,6 +20,11 @@ pub fn write(out: &Path, bytes: &[u8], inputs: &[PathBuf]) -> anyhow::Result<()>
             return Err(BadInput::at(out, "not a plain file; --out names the file to write").into());
         }
     }
+    Ok(())
+}
+
+pub fn write(out: &Path, bytes: &[u8], inputs: &[PathBuf]) -> anyhow::Result<()> {
+    check(out, inputs)?;
     // Through a link, the file that it points to is replaced.
     let target = out.canonicalize().unwrap_or_else(|_| out.to_owned());
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));

@@ -31,7 +31,7 @@ fn whole(taxon: &str, parts: &[&Row], members: usize, taxa: &Taxa) -> Row {
     let first = parts[0];
 
     let mut flags: Flags = parts.iter().map(|part| part.flags).collect();
-    let own = parts.iter().find(|part| fold(&part.taxon) == fold(taxon));
+    let own = parts.iter().find(|part| fold(&taxa.canonical(&part.taxon)) == fold(taxon));
     let is_known_whole =
         own.is_some_and(|own| !own.flags.contains(Flag::Fallback) && !own.flags.contains(Flag::KnownMembers));
     flags.set(Flag::Fallback, false);

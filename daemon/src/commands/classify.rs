@@ -8,10 +8,11 @@ use exine_mining::{Example, Name, Specimen};
 use exine_models::Models;
 use rayon::prelude::*;
 
-use crate::config;
 use crate::failure::BadInput;
+use crate::job::on_pool;
 use crate::model::{Model, images_under};
 use crate::progress::with_bar;
+use crate::{config, output};
 
 /// Crops that are named together. It bounds the memory.
 const CROPS_AT_ONCE: usize = 4096;
@@ -41,11 +42,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if images.is_empty() {
         Err(BadInput::at(&args.folder, "holds no PNG, JPEG or TIFF images"))?;
     }
+    let inputs = [&images[..], &model.files(), &config.files].concat();
+    output::check(&args.out, &inputs)?;
     let models = Models::load(&config.store, config.models)?;
     model.check_networks(&models.describe())?;
 
-    let (pool, lineages) =
-        (rayon::ThreadPoolBuilder::new().num_threads(config.threads).build()?, model.lineages(&config.taxa));
+    let lineages = model.lineages(&config.taxa);
     let done = AtomicUsize::new(0);
     let names: Vec<Name> = with_bar("Naming", |progress| {
         let embed = |batch: &[PathBuf]| {
@@ -55,7 +57,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let mut names = Vec::new();
         for images in images.chunks(CROPS_AT_ONCE) {
             let batches = images.par_chunks(Specimen::CROPS_A_BATCH).with_max_len(1).map(embed);
-            let crops = pool.install(|| batches.collect::<anyhow::Result<Vec<_>>>())?.concat();
+            let crops = on_pool(&config, || batches.collect::<anyhow::Result<Vec<_>>>())?.concat();
             names.extend(model.classifier.classify(&crops, &lineages));
         }
         Ok(names)
@@ -68,7 +70,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let texts = [&file.to_string_lossy(), taxon.as_deref().unwrap_or(UNKNOWN)].map(exine_air::as_text);
         table.serialize((texts, format!("{probability:.4}")))?;
     }
-    std::fs::write(&args.out, table.into_inner()?)?;
+    output::write(&args.out, &table.into_inner()?, &inputs)?;
     let unknown = names.iter().filter(|name| name.taxon.is_none()).count();
     writeln!(io::stdout(), "{} crops, {unknown} of them unknown: see {}", names.len(), args.out.display())?;
     Ok(())

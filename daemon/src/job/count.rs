@@ -1,5 +1,6 @@
 //! A counting job, from an air slide to grains/m³.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -76,8 +77,7 @@ impl CountJob {
         let counted = exine_mining::count(&job, &models, scratch, progress)?;
         let rows = self.rows(&start, &clock, &sampling, &model, Some(&counted), config)?;
 
-        let taxa: Vec<String> = counted.grains.iter().map(|grain| config.taxa.canonical(taxon_of(grain))).collect();
-        let grains = counted.grains.iter().map(|grain| &grain.candidate).zip(taxa.iter().map(String::as_str));
+        let grains = counted.grains.iter().map(|grain| (&grain.candidate, taxon_of(grain)));
         let result = CountResult {
             job: self,
             findings: Findings::new(&self.input, &input, self.um_per_px, grains, &counted.rejects),
@@ -157,6 +157,12 @@ impl CountJob {
         let mut rows = exposure.rows(clock, &config.taxa).map_err(|error| BadInput::at(&self.input, error))?;
         if let Some(scale) = &self.site.scale {
             scale.mark(&mut rows, &config.taxa);
+        }
+        // A result keeps the names that the user gave the model, as `classify` does. Exports use the table's.
+        let spellings: HashMap<_, _> =
+            exposure.known_taxa.iter().map(|own| (config.taxa.canonical(own), own)).collect();
+        for row in &mut rows {
+            row.taxon = spellings.get(&row.taxon).map_or(&row.taxon, |own| own).clone();
         }
         Ok(rows)
     }

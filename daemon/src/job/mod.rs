@@ -17,7 +17,7 @@ use crate::failure::BadInput;
 /// Pixel sizes nearer than this are of one magnification.
 const SAME_SCALE: f64 = 1.1;
 
-fn on_pool<T: Send>(config: &Config, work: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
+pub fn on_pool<T: Send>(config: &Config, work: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
     rayon::ThreadPoolBuilder::new().num_threads(config.threads).build()?.install(work)
 }
 
@@ -57,6 +57,6 @@ fn is_same_scale(a: MicronsPerPixel, b: MicronsPerPixel) -> bool {
     (1.0 / SAME_SCALE..SAME_SCALE).contains(&(a.get() / b.get()))
 }
 
-fn cannot_write(out: &Path) -> String {
+pub fn cannot_write(out: &Path) -> String {
     format!("cannot write the result to {}", out.display())
 }

@@ -20,6 +20,7 @@ use super::sources::Offered;
 use super::{CLASSIFIER, LAYOUT, LIBRARY, MANIFEST, REPORT, embedding_id, report};
 use crate::config::Config;
 use crate::failure::BadInput;
+use crate::job::{cannot_write, on_pool};
 use crate::results::Staging;
 
 /// Each taxon adds to the time that every grain takes to name. No flora of the air has nearly so many.
@@ -42,8 +43,7 @@ pub struct Learnt {
 impl LearnJob {
     /// `progress` is told the share that is done.
     pub fn run(&self, config: &Config, progress: &(dyn Fn(f32) + Sync)) -> anyhow::Result<Learnt> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(config.threads).build()?;
-        pool.install(|| self.run_on_pool(config, progress))
+        on_pool(config, || self.run_on_pool(config, progress))
     }
 
     fn run_on_pool(&self, config: &Config, progress: &(dyn Fn(f32) + Sync)) -> anyhow::Result<Learnt> {
@@ -66,7 +66,7 @@ impl LearnJob {
         });
         let (classifier, validation) = exine_mining::learn(&names, &labelled, &library.decoys);
 
-        let cannot_write = || format!("cannot write the model to {}", self.out.display());
+        let cannot_write = || cannot_write(&self.out);
         let classifier_sha256 =
             write_part(&staging.folder().join(CLASSIFIER), &classifier).with_context(cannot_write)?;
         let summary = |source: &Source| SourceSummary {

@@ -40,6 +40,10 @@ impl Model {
         Ok(Self { folder: folder.to_owned(), manifest, classifier })
     }
 
+    pub fn files(&self) -> Vec<PathBuf> {
+        LAYOUT.entries.iter().map(|name| self.folder.join(name)).collect()
+    }
+
     /// Refuses networks other than those that the model was learnt with: their embeddings cannot be compared.
     pub fn check_networks(&self, networks: &Description) -> Result<(), BadInput> {
         self.manifest.check_embedding(&self.folder, networks)

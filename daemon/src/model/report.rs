@@ -1,7 +1,7 @@
 //! A model's `report.html`: how well it names grains that it did not learn from.
 
 use exine_mining::{FoldKind, SizeUnit, Validation};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 
 use super::Manifest;
 
@@ -9,71 +9,60 @@ pub(super) fn page(model: &Manifest) -> String {
     let Validation { taxa, .. } = &model.validation;
     let validation = &model.validation;
     let unit = if validation.size_unit == SizeUnit::Microns { "µm" } else { "px" };
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "Model " (model.id) " · Exine" }
-                style { (PreEscaped(include_str!("../results/report/style.css"))) (PreEscaped(include_str!("report.css"))) }
-            }
-            body {
-                h1 { "Model " (model.id) " " small { (model.scanner.as_deref().unwrap_or_default()) } }
-                @if model.simulated { p.notice { "Learnt from simulated slides. It says nothing about real pollen." } }
-                @for warning in model.warnings() { p.notice { (warning) } }
-                dl.figures {
-                    div { dt { (taxa.len()) } dd { "taxa" } }
-                    div { dt { (taxa.iter().map(|taxon| taxon.grains).sum::<usize>()) } dd { "grains, and " (validation.debris) " bits of debris" } }
-                    div { dt { (percent(validation.accuracy)) } dd { "of held-out grains named right" } }
-                    div { dt { (percent(validation.calibration_error)) } dd { "mean gap between probability and accuracy" } }
-                }
-                h2 { "Each taxon" }
-                p { (model.folds()) " Grains that a slide would call unknown are given their nearest taxon here." }
-                table.taxa {
-                    tr { th { "Taxon" } th { "Grains" } th { "Median diameter" } th { "Precision" } th { "Recall" } th { "Held out" } th { "Set aside as another taxon" } }
-                    @for taxon in taxa {
-                        tr {
-                            td { (taxon.taxon) }
-                            td { (taxon.grains) }
-                            td { (taxon.median_diameter.map_or("–".to_owned(), |size| format!("{size:.1} {unit}"))) }
-                            td { (percent(taxon.precision)) }
-                            td { (percent(taxon.recall)) }
-                            td { (held_out(taxon.folds)) }
-                            td { (taxon.set_aside) }
-                        }
-                    }
-                }
-                @if validation.accuracy.is_some() {
-                    h2 { "Confusion" }
-                    p { "A row is a taxon, and a column the name that its held-out grains were given." }
-                    (confusion(validation))
-                }
-                h2 { "Sources" }
-                table.taxa {
-                    tr { th { "Source" } th { "Taxon" } th { "Scan" } th { "Grains learnt" } th { "Debris" } }
-                    @for source in &model.sources {
-                        @let origin = &source.origin;
-                        tr {
-                            td { (origin.path) }
-                            td { (origin.taxon.as_deref().unwrap_or("debris")) }
-                            td {
-                                (origin.scan_format.as_deref().unwrap_or("crops"))
-                                @if let Some(size) = origin.um_per_px { (format!(", {size:.3} µm/px")) }
-                            }
-                            td { (source.grains_learnt) " of " (origin.grains_offered) }
-                            td { (source.debris_learnt) }
-                        }
-                    }
-                }
-                footer {
-                    "Learnt at " (model.learnt_at) " by Exine " (model.exine_version) ". "
-                    @if model.sources.iter().any(|source| source.origin.mined) { "Mined grains are model-labelled." }
+    let body = html! {
+        h1 { "Model " (model.id) " " small { (model.scanner.as_deref().unwrap_or_default()) } }
+        @if model.simulated { p.notice { "Learnt from simulated slides. It says nothing about real pollen." } }
+        @for warning in model.warnings() { p.notice { (warning) } }
+        dl.figures {
+            div { dt { (taxa.len()) } dd { "taxa" } }
+            div { dt { (taxa.iter().map(|taxon| taxon.grains).sum::<usize>()) } dd { "grains, and " (validation.debris) " bits of debris" } }
+            div { dt { (percent(validation.accuracy)) } dd { "of held-out grains named right" } }
+            div { dt { (percent(validation.calibration_error)) } dd { "mean gap between probability and accuracy" } }
+        }
+        h2 { "Each taxon" }
+        p { (model.folds()) " Grains that a slide would call unknown are given their nearest taxon here." }
+        table.values.full {
+            tr { th { "Taxon" } th { "Grains" } th { "Median diameter" } th { "Precision" } th { "Recall" } th { "Held out" } th { "Set aside as another taxon" } }
+            @for taxon in taxa {
+                tr {
+                    td { (taxon.taxon) }
+                    td { (taxon.grains) }
+                    td { (taxon.median_diameter.map_or("–".to_owned(), |size| format!("{size:.1} {unit}"))) }
+                    td { (percent(taxon.precision)) }
+                    td { (percent(taxon.recall)) }
+                    td { (held_out(taxon.folds)) }
+                    td { (taxon.set_aside) }
                 }
             }
         }
+        @if validation.accuracy.is_some() {
+            h2 { "Confusion" }
+            p { "A row is a taxon, and a column the name that its held-out grains were given." }
+            (confusion(validation))
+        }
+        h2 { "Sources" }
+        table.values.full {
+            tr { th { "Source" } th { "Taxon" } th { "Scan" } th { "Grains learnt" } th { "Debris" } }
+            @for source in &model.sources {
+                @let origin = &source.origin;
+                tr {
+                    td { (origin.path) }
+                    td { (origin.taxon.as_deref().unwrap_or("debris")) }
+                    td {
+                        (origin.scan_format.as_deref().unwrap_or("crops"))
+                        @if let Some(size) = origin.um_per_px { (format!(", {size:.3} µm/px")) }
+                    }
+                    td { (source.grains_learnt) " of " (origin.grains_offered) }
+                    td { (source.debris_learnt) }
+                }
+            }
+        }
+        footer {
+            "Learnt at " (model.learnt_at) " by Exine " (model.exine_version) ". "
+            @if model.sources.iter().any(|source| source.origin.mined) { "Mined grains are model-labelled." }
+        }
     };
-    page.into_string()
+    crate::page::page(&format!("Model {}", model.id), body).into_string()
 }
 
 impl Manifest {

@@ -35,7 +35,7 @@ const FRAME_GEOJSON: &str = "geojson";
 const CROPS: &str = "crops";
 const MASKS: &str = "masks";
 const EMBEDDINGS: &str = "embeddings.npy";
-const CONCENTRATIONS: &str = "concentrations.csv";
+pub const CONCENTRATIONS: &str = "concentrations.csv";
 pub const REPORT: &str = "report.html";
 /// Every name that either kind may have, so that one replaces the other whole. The summary comes last, since its
 /// presence says that the rest is whole.

@@ -103,3 +103,11 @@ fn glances(specimen: &Specimen, dino: &Dino) -> Result<[Packed; 2], Error> {
     });
     Ok([rough?, fine?])
 }
+
+#[cfg(test)]
+impl Example {
+    pub(crate) fn with_looks(looks: &[Vec<f32>], diameter: f32) -> Self {
+        let looks = looks.iter().map(|look| Packed::new(look)).collect();
+        Self { looks, disguised: None, wrecked: None, glances: Vec::new(), diameter, ground: [220; 3] }
+    }
+}

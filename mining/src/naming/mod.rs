@@ -16,6 +16,8 @@ mod look;
 mod pollen_gate;
 mod sizes;
 mod specimen;
+#[cfg(test)]
+mod tests;
 
 pub use classifier::{Classifier, DEBRIS, Name};
 pub(crate) use classifier::{Judged, Judgement};

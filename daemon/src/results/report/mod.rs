@@ -5,36 +5,26 @@ mod map;
 pub mod sheets;
 
 pub use map::Map;
-use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
+use maud::{Markup, Render, html};
 
 use super::{Findings, Summary};
 
 /// `body` between the title and warnings, and the line that says what made it.
 pub fn page(subject: &str, findings: &Findings, summary: &Summary, body: Markup) -> Markup {
-    html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (subject) " in " (findings.name()) " · Exine" }
-                style { (PreEscaped(include_str!("style.css"))) }
-            }
-            body {
-                h1 { (subject) " " small { "in " (findings.name()) } }
-                @if summary.simulated {
-                    p.notice { "Simulated slide: Exine drew these grains. The figures say nothing about real pollen." }
-                }
-                @for warning in &summary.warnings { p.notice { "Warning: " (warning) "." } }
-                (body)
-                footer {
-                    @let models = &summary.models;
-                    "Exine " (summary.exine_version) " with " (models.dino.repo) " and " (models.sam_encoder.repo) ", "
-                    (models.dino.precision) " on " (models.provider) ". No person has checked these grains."
-                }
-            }
+    let body = html! {
+        h1 { (subject) " " small { "in " (findings.name()) } }
+        @if summary.simulated {
+            p.notice { "Simulated slide: Exine drew these grains. The figures say nothing about real pollen." }
         }
-    }
+        @for warning in &summary.warnings { p.notice { "Warning: " (warning) "." } }
+        (body)
+        footer {
+            @let models = &summary.models;
+            "Exine " (summary.exine_version) " with " (models.dino.repo) " and " (models.sam_encoder.repo) ", "
+            (models.dino.precision) " on " (models.provider) ". No person has checked these grains."
+        }
+    };
+    crate::page::page(&format!("{subject} in {}", findings.name()), body)
 }
 
 /// One of the large figures in a `dl.figures`.
