@@ -58,6 +58,6 @@ pub use error::Error;
 pub use levels::{Level, Scale};
 pub use season::{Season, SeasonRule, seasons, write_seasons};
 pub use selection::Selection;
-pub use sheet::{Encoding, Sheet, as_text};
+pub use sheet::{Encoding, Sheet, as_text, fold};
 pub use taxa::{Group, TOTAL, Taxa, UNKNOWN};
 pub use time::{Clock, DateOrder, Start, TimeError, parse_time_of_day, parse_zone, rfc3339};

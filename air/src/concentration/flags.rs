@@ -29,15 +29,16 @@ pub enum Flag {
     Overlap,
     Regrouped,
     Manual,
+    TapeEdges,
 }
 
 /// In the order of the enum.
-const VOCABULARY: [(Flag, &str, &str); 17] = [
+const VOCABULARY: [(Flag, &str, &str); 18] = [
     (Flag::UnderTenPercent, "under_10_percent", "under 10% of the tape was examined"),
     (Flag::PartialPeriod, "partial_period", "the examined tape covers only part of this time"),
     (Flag::TooLittle, "too_little", "too little was covered to give a value"),
     (Flag::Blur, "blur", "part of the scan is out of focus"),
-    (Flag::Bubbles, "bubbles", "bubbles hide part of the tape"),
+    (Flag::Bubbles, "bubbles", "bubbles or ink hide part of the tape"),
     (Flag::Blank, "blank", "a stretch of tape caught nothing, not even dust, and is left out"),
     (Flag::StalledClock, "stalled_clock", "a dense band suggests that the drum stood still; later times may be wrong"),
     (Flag::Overload, "overload", "the deposit is too dense to count fully, so the value is a lower bound"),
@@ -50,6 +51,7 @@ const VOCABULARY: [(Flag, &str, &str); 17] = [
     (Flag::Overlap, "overlap", "two slides claim a few of the same minutes"),
     (Flag::Regrouped, "regrouped", "put together from a slide or from bins, to match another clock's day"),
     (Flag::Manual, "manual", "imported from a station's own counts"),
+    (Flag::TapeEdges, "tape_edges", "the deposit is too narrow or begins off the scan, so volumes or times may be off"),
 ];
 
 impl Flag {

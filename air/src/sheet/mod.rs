@@ -80,7 +80,7 @@ impl Line {
 }
 
 /// What is left of a name without its case, accents, spaces and joining marks.
-pub(crate) fn fold(name: &str) -> String {
+pub fn fold(name: &str) -> String {
     use unicode_normalization::UnicodeNormalization;
     use unicode_normalization::char::is_combining_mark;
     let matters = |&letter: &char| !(letter.is_whitespace() || is_combining_mark(letter) || "_-.'’".contains(letter));

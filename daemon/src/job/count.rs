@@ -105,15 +105,23 @@ impl CountJob {
         let needs = [
             (um_per_px.is_none(), "the pixel size (--um-per-px), which the input does not state"),
             (self.start.is_none(), "the start time (--start)"),
-            (self.early_end.is_none() && frames.len() == 1, "the early end (--early-end left, right, top or bottom)"),
+            (
+                self.early_end.is_none() && self.is_one_scan(input),
+                "the early end (--early-end left, right, top or bottom)",
+            ),
         ];
         let missing: Vec<_> = needs.into_iter().filter_map(|(is_missing, what)| is_missing.then_some(what)).collect();
         let refusal = || BadInput::at(&self.input, format!("cannot count without {}", missing.join("; nor without ")));
         um_per_px.zip(self.start.as_deref()).filter(|_| missing.is_empty()).ok_or_else(refusal)
     }
 
+    /// A folder with one frame in it is a scan, unless the tape that it was sampled from is given.
+    fn is_one_scan(&self, input: &Input) -> bool {
+        input.frames().len() == 1 && !(self.input.is_dir() && self.tape_length.is_some())
+    }
+
     fn survey(&self, input: &Input, um_per_px: MicronsPerPixel) -> anyhow::Result<Sampling> {
-        let (trap, is_one_scan) = (&self.site.trap, input.frames().len() == 1);
+        let (trap, is_one_scan) = (&self.site.trap, self.is_one_scan(input));
         let day = trap.travel(SignedDuration::from_hours(24));
         let mounting = Mounting {
             early_end: self.early_end.unwrap_or(EarlyEnd::Left),
@@ -164,6 +172,9 @@ impl CountJob {
         for row in &mut rows {
             row.taxon = spellings.get(&row.taxon).map_or(&row.taxon, |own| own).clone();
         }
+        // Missing is not zero: these would be overlooked however many there were.
+        let too_small = model.manifest.too_small_to_count();
+        rows.retain(|row| !too_small.contains(&row.taxon.as_str()));
         Ok(rows)
     }
 }

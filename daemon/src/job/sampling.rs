@@ -138,7 +138,6 @@ impl Sampling {
     }
 }
 
-/// A fault that has no flag is a warning of the whole result.
 fn flags_for(faults: &BTreeSet<Fault>) -> Flags {
     let flag = |fault: &Fault| match fault {
         Fault::Blurred => Some(Flag::Blur),
@@ -147,7 +146,8 @@ fn flags_for(faults: &BTreeSet<Fault>) -> Flags {
         Fault::Stalled => Some(Flag::StalledClock),
         Fault::Overloaded => Some(Flag::Overload),
         Fault::SkippedPatches => Some(Flag::SkippedPatches),
-        Fault::Unscanned | Fault::Narrow | Fault::StartUnseen => None,
+        Fault::Narrow | Fault::StartUnseen => Some(Flag::TapeEdges),
+        Fault::Unscanned => None,
     };
     faults.iter().filter_map(flag).collect()
 }

@@ -14,6 +14,8 @@ use crate::failure::BadInput;
 
 /// A taxon's mean and spread are settled long before this, so the time to learn does not grow with its grains.
 const MOST_GRAINS_A_TAXON: usize = 1000;
+/// Of all taxa together. They take 11 kB each.
+const MOST_GRAINS: usize = 50_000;
 /// Of one mined slide, and in all.
 const MOST_DEBRIS: (usize, usize) = (100, 3000);
 
@@ -28,7 +30,8 @@ pub(super) fn sample(offers: &mut [Offer]) {
         }
         debris.push(own);
     }
-    by_taxon.into_values().for_each(|groups| share_out(groups, MOST_GRAINS_A_TAXON));
+    let most = MOST_GRAINS_A_TAXON.min(MOST_GRAINS / by_taxon.len().max(1));
+    by_taxon.into_values().for_each(|groups| share_out(groups, most));
     share_out(debris, MOST_DEBRIS.1);
 }
 

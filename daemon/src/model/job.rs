@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Context;
-use exine_air::{TOTAL, Taxa, UNKNOWN};
+use exine_air::{Group, TOTAL, Taxa, UNKNOWN, fold};
 use exine_hw::MicronsPerPixel;
 use exine_mining::{DEBRIS, Example, Labelled};
 use exine_models::{Models, sha256};
@@ -120,16 +120,19 @@ impl LearnJob {
             advance: &|count| progress(0.9 * (done.fetch_add(count, Ordering::Relaxed) + count) as f32 / total as f32),
         };
         let sources = offered.sources.par_iter().with_max_len(1).map(|offer| embedder.source(offer));
-        let mut sources = sources.collect::<anyhow::Result<Vec<_>>>()?;
+        let sources = sources.collect::<anyhow::Result<Vec<_>>>()?;
+        // A folder that is named anew takes the place of what an earlier model had of it, unless it has been reused.
+        let identity = |source: &Source| (source.origin.path.clone(), source.origin.taxon.clone());
+        let named: HashSet<_> = sources.iter().map(identity).collect();
+        let keys: HashSet<_> = sources.iter().flat_map(|source| &source.items).map(|item| item.key.clone()).collect();
+        let is_replaced =
+            |old: &Source| named.contains(&identity(old)) && old.items.iter().any(|it| keys.contains(&it.key));
+        let inherited = inherited.drain(..).flat_map(|library| library.sources).filter(|old| !is_replaced(old));
+        let mut sources: Vec<_> = inherited.chain(sources).collect();
         for source in &mut sources {
             let stated = source.items.iter().find_map(|item| item.um_per_px);
             source.origin.um_per_px = source.origin.um_per_px.or(stated).or(self.um_per_px.map(|it| it.get() as f32));
         }
-        // A source that is named anew takes the place of what an earlier model had of it.
-        let named: HashSet<_> = sources.iter().map(|source| source.origin.path.clone()).collect();
-        let inherited = inherited.drain(..).flat_map(|library| library.sources);
-        let mut sources: Vec<_> =
-            inherited.filter(|source| !named.contains(&source.origin.path)).chain(sources).collect();
         // A picture given twice would vouch for itself in the folds.
         let mut seen = HashSet::new();
         for Source { origin, items } in &mut sources {
@@ -147,11 +150,17 @@ impl LearnJob {
 }
 
 fn check_names(offered: &Offered, table: &Taxa) -> Result<(), BadInput> {
-    for origin in offered.sources.iter().map(|offer| &offer.origin) {
-        let name = origin.taxon.as_ref().map(|taxon| table.canonical(taxon).to_lowercase());
-        if let Some(name) = name.filter(|name| [UNKNOWN, TOTAL, DEBRIS, ""].contains(&name.as_str())) {
-            let cause = format!("{name:?} has its own meaning in results, and cannot be a taxon; rename or move it");
-            return Err(BadInput::at(Path::new(&origin.path), cause));
+    let reserved: Vec<_> =
+        [UNKNOWN, TOTAL, DEBRIS, ""].into_iter().chain(Group::ALL.map(Group::total)).map(fold).collect();
+    let mut taxa = HashSet::new();
+    for (path, taxon) in offered.sources.iter().filter_map(|it| Some((&it.origin.path, it.origin.taxon.as_ref()?))) {
+        let key = fold(&table.canonical(taxon));
+        if reserved.contains(&key) {
+            let cause = format!("{taxon:?} has its own meaning in results, and cannot be a taxon; rename or move it");
+            return Err(BadInput::at(Path::new(path), cause));
+        }
+        if taxa.insert(key) && taxa.len() > MOST_TAXA {
+            return Err(BadInput::at(Path::new(path), format!("a model takes at most {MOST_TAXA} taxa")));
         }
     }
     Ok(())
@@ -159,7 +168,7 @@ fn check_names(offered: &Offered, table: &Taxa) -> Result<(), BadInput> {
 
 /// The taxa, sorted, and every example with its label. Synonyms are one taxon, under the spelling that came first.
 fn label<'a>(library: &'a Library, table: &Taxa) -> (Vec<String>, Vec<Labelled<'a>>) {
-    let key = |taxon: &str| table.canonical(taxon).to_lowercase().replace('_', " ");
+    let key = |taxon: &str| fold(&table.canonical(taxon));
     let mut spellings = BTreeMap::new();
     for taxon in library.sources.iter().filter(|it| it.count(false) > 0).filter_map(|it| it.origin.taxon.as_ref()) {
         spellings.entry(key(taxon)).or_insert(taxon);

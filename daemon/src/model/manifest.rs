@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use exine_mining::Validation;
+use exine_mining::{SizeUnit, Validation};
 use exine_models::Description;
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +63,18 @@ impl Manifest {
             }
             _ => serde_json::from_slice(&text).map_err(|error| BadInput::at(&path, error)),
         }
+    }
+
+    /// The taxa, such as small spores, whose usual size is below what `count` looks for.
+    pub fn too_small_to_count(&self) -> Vec<&str> {
+        const LEAST_UM: f32 = 9.5;
+        let is_measured = self.validation.size_unit == SizeUnit::Microns;
+        let taxa = self
+            .validation
+            .taxa
+            .iter()
+            .filter(|it| is_measured && it.median_diameter.is_some_and(|size| size < LEAST_UM));
+        taxa.map(|it| it.taxon.as_str()).collect()
     }
 
     pub(super) fn check_embedding(&self, folder: &Path, networks: &Description) -> Result<(), BadInput> {

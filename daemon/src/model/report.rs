@@ -83,6 +83,10 @@ impl Manifest {
                 "A taxon with one slide cannot be tried on another, so its figures are higher than air slides will give.",
             ),
             (!validation.is_calibrated, "Too few grains could be held out, so the probabilities are not calibrated."),
+            (
+                !self.too_small_to_count().is_empty(),
+                "Taxa under 10 µm are not found on slides, and get no concentrations.",
+            ),
             (self.taxa.len() < 3, "With fewer than three taxa, pollen of other taxa is seldom recognised as unknown."),
             (
                 validation.size_unit == SizeUnit::Pixels,

@@ -27,7 +27,8 @@ pub(super) fn reconsider(verdicts: &mut [Verdict], spool: &Spool) -> Result<(), 
     for (target, mut sure) in [(0.0, debris), (1.0, grains)] as [(f32, Vec<_>); 2] {
         // Those nearest the line say most about it.
         let error = |verdict: &Verdict| target - verdict.judgement.pollen;
-        sure.sort_by(|a, b| error(b).abs().total_cmp(&error(a).abs()));
+        let from_line = |verdict: &Verdict| (verdict.judgement.pollen - 0.5).abs();
+        sure.sort_by(|a, b| from_line(a).total_cmp(&from_line(b)));
         let (nearest, rest) = sure.split_at(sure.len().min(MOST_OF_A_KIND / 2));
         for verdict in nearest.iter().chain(spread(rest, MOST_OF_A_KIND / 2)) {
             taught.push((read(verdict)?, error(verdict)));

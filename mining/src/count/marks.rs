@@ -11,7 +11,7 @@ use crate::picture::{Colour, difference, median_colour};
 use crate::vector::quantile;
 
 /// The ground of a cell is the median of the cells within reach, a square of 240 px. The largest grain covers less
-/// than a third of that.
+/// than half of that.
 const CELL_PX: usize = 48;
 const REACH_CELLS: usize = 2;
 const SAMPLE_EVERY: usize = 8;

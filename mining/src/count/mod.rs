@@ -116,8 +116,9 @@ pub fn count(job: &CountJob, models: &Models, scratch: File, progress: &dyn Fn(f
         verdicts.retain(|it| (job.is_counted)(it.candidate.frame, it.candidate.outline.centre()));
         let (grains, rejects): (Vec<_>, Vec<_>) = verdicts.into_iter().partition(|it| it.candidate.reject.is_none());
         let found = settle::name(&grains, &spool, job.classifier, job.lineages)?;
-        let unlike = settle::unlike(&grains, &found, median_colour(grounds), um_per_px, job.classifier);
-        Ok::<_, Error>((found, rejects.into_iter().map(|it| it.candidate).collect(), unlike))
+        let rejects: Vec<_> = rejects.into_iter().map(|it| it.candidate).collect();
+        let unlike = settle::unlike(&grains, &found, &rejects, median_colour(grounds), um_per_px, job.classifier);
+        Ok::<_, Error>((found, rejects, unlike))
     })?;
     Ok(Counted { grains, rejects, unlike, effort, stage_times: stopwatch.totals() })
 }
@@ -156,7 +157,7 @@ impl Run<'_> {
             self.effort.blocks += 1;
             self.effort.glanced += block.proposed;
             self.effort.glanced_twice += block.wanted.len() + block.turned_down.len();
-            self.grounds.extend((block.proposed > 0).then_some(block.ground));
+            self.grounds.extend(block.ground);
             self.teach_rough_glance(&block.turned_down);
             places.extend(block.wanted);
         }
@@ -245,7 +246,7 @@ impl Run<'_> {
         if verdict.is_one_grain() {
             self.sure_grains.insert(proposal.frame, outline.centre(), (outline.clone(), verdict.is_plain()));
         }
-        if verdict.judgement.pollen < SURE_DEBRIS + 0.07 {
+        if is_as_glanced && verdict.judgement.pollen < SURE_DEBRIS + 0.07 {
             teach(false);
         } else if is_as_glanced && verdict.candidate.reject.is_none() && verdict.judgement.pollen > 0.6 {
             teach(true);

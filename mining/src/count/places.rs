@@ -8,7 +8,7 @@ use super::triage::Triage;
 use crate::blocks::Block;
 use crate::geometry::{Bounds, Point};
 use crate::naming::Glance;
-use crate::picture::Colour;
+use crate::picture::{Colour, median_colour};
 use crate::timing::{Stage, Stopwatch};
 use crate::{Error, search};
 
@@ -31,7 +31,8 @@ pub(super) struct Glanced {
     /// Those that only the fine glance showed to be debris, from which the rough one can learn.
     pub turned_down: Vec<Place>,
     pub proposed: usize,
-    pub ground: Colour,
+    /// Where anything was proposed.
+    pub ground: Option<Colour>,
 }
 
 /// Takes from `places` those that the triage passes over.
@@ -53,7 +54,7 @@ pub(super) struct Glancer<'a> {
 impl Glancer<'_> {
     pub fn block(&self, slide: &dyn Slide, block: Block) -> Result<Glanced, Error> {
         let um_per_px = self.um_per_px;
-        let (screen, (mut proposals, ground)) = self.stopwatch.time(Stage::Screen, || {
+        let (screen, mut proposals) = self.stopwatch.time(Stage::Screen, || {
             let (region, placement) =
                 block.read(slide, proposal::screen_step(slide.info(), um_per_px), MARGIN / um_per_px)?;
             let screen = Screen { frame: block.frame, region, placement, um_per_px };
@@ -73,6 +74,7 @@ impl Glancer<'_> {
             let coarse = MemorySlide::new("block", screen.region, None);
             self.glance(&mut wanted, Glance::Rough, &coarse, |area| screen.placement.bounds_to_picture(area))?;
             let turned_down = self.glance(&mut wanted, Glance::Fine, slide, |area| area)?;
+            let ground = median_colour(proposals.iter().map(|proposal| proposal.ground));
             Ok(Glanced { wanted, turned_down, proposed: proposals.len(), ground })
         })
     }

@@ -72,8 +72,8 @@ pub(super) struct Screen {
 }
 
 impl Screen {
-    /// Those with their centre in `area`, and the block's usual ground.
-    pub fn proposals(&self, area: Bounds) -> (Vec<Proposal>, Colour) {
+    /// Those with their centre in `area`.
+    pub fn proposals(&self, area: Bounds) -> Vec<Proposal> {
         let grounds = Grounds::of(&self.region);
         let pixels = |microns: f32| microns / self.um_per_px / self.placement.step;
         let radii = (pixels(RADII_UM.0), pixels(RADII_UM.1));
@@ -90,7 +90,7 @@ impl Screen {
         }
         // Half-open, so that a place on a seam belongs to one block.
         proposals.retain(|it| (area.x0..area.x1).contains(&it.at.x) && (area.y0..area.y1).contains(&it.at.y));
-        (proposals, grounds.near(self.placement.to_picture(area.centre())).colour)
+        proposals
     }
 
     /// Each with the bounds of the body that it lies on, in the pixels of the island's padded window.

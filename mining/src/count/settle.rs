@@ -5,18 +5,19 @@ use serde::Serialize;
 
 use super::Found;
 use super::verdict::{Part, Verdict};
-use crate::Error;
 use crate::filters::overlap::{Standing, overlap_reason};
-use crate::naming::{Classifier, Company};
+use crate::naming::{Classifier, Company, Guest};
 use crate::picture::Colour;
 use crate::spool::Spool;
 use crate::vector::{maximum, quantile};
+use crate::{Candidate, Error, Reason};
 
 /// A sign that the model is out of its depth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Unlike {
     MostlyUnknown,
+    ManyDoubtful,
     OtherLook,
     OtherGround,
     OtherPixelSize,
@@ -26,6 +27,7 @@ impl std::fmt::Display for Unlike {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str(match self {
             Self::MostlyUnknown => "most of its pollen is of no taxon that the model knows",
+            Self::ManyDoubtful => "many objects are neither pollen nor debris to the model, and are not counted",
             Self::OtherLook => {
                 "its grains look unlike those that the model learnt from, as with another stain or scanner"
             }
@@ -48,26 +50,28 @@ pub(super) fn drop_overlaps(verdicts: &mut [Verdict], reach: f32) {
     verdicts.iter_mut().zip(reasons).for_each(|(verdict, reason)| verdict.candidate.reject = reason);
 }
 
-pub(super) fn name(
-    grains: &[Verdict],
+fn guest<'a>(grain: &'a Verdict, places: &Spool) -> Result<Guest<'a>, Error> {
+    Ok((places.read(Part::Place.row(grain.candidate.slot))?, &grain.judgement))
+}
+
+pub(super) fn name<'a>(
+    grains: &'a [Verdict],
     places: &Spool,
     classifier: &Classifier,
     lineages: &[Vec<String>],
 ) -> Result<Vec<Found>, Error> {
     const BATCH: usize = 256;
-    let guest = |grain: &Verdict| {
-        Ok((places.read(Part::Place.row(grain.candidate.slot))?, grain.judgement.taxon, grain.judgement.strangeness))
-    };
+    let guest = |grain| guest(grain, places);
     let leanings: Vec<_> = grains.iter().map(|grain| grain.judgement.taxon).collect();
     let founders = Company::founders(&leanings).into_iter().map(|nth| guest(&grains[nth]));
     let company = Company::new(&founders.collect::<Result<Vec<_>, Error>>()?, classifier.taxa().len());
-    let batch = |grains: &[Verdict]| {
-        let in_company = company.strangeness(&grains.iter().map(guest).collect::<Result<Vec<_>, Error>>()?);
-        let found = |(grain, in_company): (&Verdict, f32)| Found {
+    let batch = |grains: &'a [Verdict]| {
+        let consulted = company.consult(&grains.iter().map(guest).collect::<Result<Vec<_>, Error>>()?);
+        let found = |(grain, (judgement, in_company)): (&Verdict, (_, f32))| Found {
             candidate: grain.candidate.clone(),
-            name: classifier.name(&grain.judgement, in_company, lineages),
+            name: classifier.name(&judgement, in_company, lineages),
         };
-        Ok(grains.iter().zip(in_company).map(found).collect::<Vec<_>>())
+        Ok(grains.iter().zip(consulted).map(found).collect::<Vec<_>>())
     };
     Ok(grains.par_chunks(BATCH).map(batch).collect::<Result<Vec<_>, Error>>()?.concat())
 }
@@ -76,6 +80,7 @@ pub(super) fn name(
 pub(super) fn unlike(
     grains: &[Verdict],
     found: &[Found],
+    rejects: &[Candidate],
     ground: Option<Colour>,
     um_per_px: f32,
     classifier: &Classifier,
@@ -87,6 +92,8 @@ pub(super) fn unlike(
     /// Between the channels' shares of the light. A lamp's brightness does not count, since it is divided out.
     const MOST_TINT: f32 = 0.1;
     const MOST_SCALE: f32 = 1.6;
+    const LEAST_DOUBTFUL: usize = 10;
+    let doubtful = rejects.iter().filter(|reject| reject.reject == Some(Reason::Doubtful)).count();
     let unknown = found.iter().filter(|grain| grain.name.taxon.is_none()).count();
     let remoteness = quantile(grains.iter().filter_map(|grain| grain.judgement.remoteness), 0.5);
     let tint = |a: Colour, b: Colour| {
@@ -97,6 +104,7 @@ pub(super) fn unlike(
     tracing::debug!("the median grain is {remoteness:?} times as far from its taxon as is usual");
     let signs = [
         (Unlike::MostlyUnknown, found.len() >= LEAST_GRAINS && 2 * unknown > found.len()),
+        (Unlike::ManyDoubtful, doubtful >= LEAST_DOUBTFUL && 5 * doubtful > found.len()),
         (Unlike::OtherLook, found.len() >= LEAST_GRAINS && remoteness.is_some_and(|it| it > MOST_REMOTENESS)),
         (
             Unlike::OtherGround,

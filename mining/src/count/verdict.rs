@@ -23,6 +23,8 @@ const DOUBT: f32 = 0.1;
 /// No grain is less solid or longer than this. Two touching discs fill 0.88 of their hull, and a pine's grain 0.9.
 const LEAST_SOLIDITY: f32 = 0.8;
 const MOST_ELONGATION: f32 = 2.8;
+/// A grain that the scan's edge cuts counts if its middle is on the scan, and so if over half of it shows.
+const HALF_DISC_ELONGATION: f32 = 1.89;
 
 pub(super) struct Verdict {
     pub candidate: Candidate,
@@ -107,7 +109,7 @@ impl Inspector<'_> {
                 let picture = Picture::cut(slide, crop_area(&guess.outline), CROP_PX, proposal.ground)?;
                 let at_edge = picture.cuts(&guess.outline);
                 specimens.push(Specimen::new(picture, &guess.outline, proposal.ground));
-                let reject = self.objection(&guess);
+                let reject = self.objection(&guess, at_edge);
                 candidates.push(Candidate { at_edge, reject, ..Candidate::new(proposal.frame, guess) });
             }
             let judged = self.judge(&specimens, &mut candidates)?;
@@ -151,10 +153,12 @@ impl Inspector<'_> {
         Ok(judged)
     }
 
-    fn objection(&self, guess: &segment::Guess) -> Option<Reason> {
+    fn objection(&self, guess: &segment::Guess, at_edge: bool) -> Option<Reason> {
         let outline = &guess.outline;
         if guess.is_cut || outline.diameter() * self.um_per_px > DIAMETERS.1 {
             Some(Reason::TooLarge)
+        } else if at_edge && outline.elongation() > HALF_DISC_ELONGATION {
+            Some(Reason::Fragment)
         } else {
             (outline.solidity() < LEAST_SOLIDITY || outline.elongation() > MOST_ELONGATION).then_some(Reason::Clump)
         }

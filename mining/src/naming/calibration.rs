@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::discriminant::Discriminant;
 use super::sizes::{Size, SizeUnit};
-use crate::vector::{dot, maximum, quantile};
+use crate::vector::{dot, maximum, quantile, spread};
 
 /// The taxa in the whitened space, with their sizes.
 #[derive(Serialize, Deserialize)]
@@ -14,7 +14,7 @@ pub(super) struct Taxa {
     pub unit: SizeUnit,
 }
 
-/// How one grain lies among the taxa. A taxon that was not learnt is infinitely far.
+/// How one grain lies among the taxa.
 #[derive(Clone, Debug)]
 pub(super) struct Evidence {
     /// Squared, to each taxon's mean.
@@ -30,17 +30,13 @@ impl Taxa {
     /// `diameter` is in [`Self::unit`].
     pub fn evidence(&self, whitened: &[f32], diameter: Option<f32>) -> Evidence {
         let from_middle = dot(whitened, whitened);
-        let distance = |mean: &Vec<f32>| from_middle - 2.0 * dot(whitened, mean) + dot(mean, mean);
+        let Discriminant { means, squares, .. } = &self.discriminant;
+        let distance = |(mean, square): (&Vec<f32>, &f32)| (from_middle - 2.0 * dot(whitened, mean) + square).max(1e-3);
         let by_size = |diameter: Option<f32>, value: fn(Size, f32) -> f32| {
             self.sizes.iter().map(|&size| diameter.map_or(0.0, |diameter| value(size, diameter))).collect()
         };
         Evidence {
-            distances: self
-                .discriminant
-                .means
-                .iter()
-                .map(|mean| mean.as_ref().map_or(f32::INFINITY, distance))
-                .collect(),
+            distances: means.iter().zip(squares).map(distance).collect(),
             size_likelihoods: by_size(diameter, Size::log_likelihood),
             size_surprises: by_size(diameter.filter(|_| self.unit == SizeUnit::Microns), Size::surprise),
             from_middle,
@@ -54,17 +50,15 @@ impl Taxa {
     /// of another. With `without`, it is as if that taxon had not been learnt.
     pub fn shortfall(&self, evidence: &Evidence, taxon: usize, without: Option<usize>) -> f32 {
         const SIZE_WEIGHT: f32 = 0.1;
-        let means = &self.discriminant.means;
-        let Some(mean) = &means[taxon] else { return 1.0 };
-        let along =
-            |taxon: usize, mean: &[f32]| (evidence.from_middle + dot(mean, mean) - evidence.distances[taxon]) / 2.0;
-        let (mut reached, mut full) = (along(taxon, mean), dot(mean, mean));
-        let others = means.iter().flatten().count() as f32 - 1.0;
-        if let Some((left_out, gone)) = without.and_then(|left_out| Some((left_out, means[left_out].as_ref()?))) {
+        let Discriminant { means, squares, .. } = &self.discriminant;
+        let along = |taxon: usize| (evidence.from_middle + squares[taxon] - evidence.distances[taxon]) / 2.0;
+        let (mut reached, mut full, others) = (along(taxon), squares[taxon], means.len() as f32 - 1.0);
+        if let Some(gone) = without {
             // The middle moves away from the taxon that is gone.
-            let shared = dot(mean, gone) / others + dot(gone, gone) / others.powi(2);
-            reached += along(left_out, gone) / others + shared;
-            full += shared + dot(mean, gone) / others;
+            let across = dot(&means[taxon], &means[gone]) / others;
+            let shared = across + squares[gone] / others.powi(2);
+            reached += along(gone) / others + shared;
+            full += shared + across;
         }
         let look = if others < 1.0 { 0.0 } else { 1.0 - reached / full.max(f32::EPSILON) };
         look + SIZE_WEIGHT * evidence.size_surprises[taxon]
@@ -97,7 +91,7 @@ impl Calibration {
     /// With nothing held out, a grain at its taxon's mean is this many times likelier to be of it than of the next.
     pub fn guessed(taxa: &Taxa) -> Self {
         const LOG_ODDS: f32 = 8.0;
-        let means: Vec<_> = taxa.discriminant.means.iter().flatten().collect();
+        let means: Vec<_> = taxa.discriminant.means.iter().collect();
         let apart = |a: &[f32], b: &[f32]| dot(a, a) - 2.0 * dot(a, b) + dot(b, b);
         let nearest = |(nth, mean): (usize, &&Vec<f32>)| {
             means
@@ -113,6 +107,7 @@ impl Calibration {
 
     /// The weights under which the held-out grains' own taxa are likeliest.
     pub fn fitted(self, held_out: &[HeldOut]) -> Self {
+        const MOST_TRIED: usize = 4000;
         // Platt's correction: however few mistakes there were, one more is allowed for, or certainty has no bound.
         let doubt = 1.0 / (held_out.len() as f32 + 2.0);
         let loss = |calibration: &Self| -> f32 {
@@ -123,7 +118,7 @@ impl Calibration {
                 let log = |probability: f32| probability.max(1e-30).ln();
                 -grain.weight * ((1.0 - doubt) * log(probabilities[grain.taxon]) + doubt * log(rival))
             };
-            held_out.iter().map(of).sum()
+            spread(held_out, MOST_TRIED).map(of).sum()
         };
         let looks = (-12..=12).map(|step| self.look * 1.2f32.powi(step));
         let choices = looks.flat_map(|look| [0.5, 0.0, 0.25, 0.75, 1.0].map(|size| Self { look, size, ..self }));

@@ -10,7 +10,7 @@ use crate::packed::Packed;
 use crate::picture::Colour;
 
 /// The strangeness beyond which a grain is unknown: together with its company, and on its own.
-const UNKNOWN_FROM: (f32, f32) = (0.33, 1.25);
+const UNKNOWN_FROM: (f32, f32) = (0.38, 1.25);
 /// The change of strangeness that multiplies the odds of an unknown taxon by e.
 const STRANGENESS_SCALE: f32 = 0.05;
 /// A name less likely than this gives way to a parent that is at least this likely.
@@ -42,7 +42,7 @@ pub(crate) struct Judgement {
     pub pollen: f32,
     /// The likeliest taxon, and those that are likely at all.
     pub taxon: usize,
-    probabilities: Vec<(usize, f32)>,
+    pub(super) probabilities: Vec<(usize, f32)>,
     /// 0 for a typical grain of that taxon, and 1 for a typical grain of an unknown one.
     pub strangeness: f32,
     /// Its squared distance from that taxon, in multiples of the usual one, where that is known.
@@ -66,6 +66,16 @@ pub struct Name {
 }
 
 impl Judgement {
+    /// With each taxon's odds multiplied by its weight.
+    pub(super) fn reweighted(&self, weight: impl Fn(usize) -> f32) -> Self {
+        let odds: Vec<f32> =
+            self.probabilities.iter().map(|&(taxon, probability)| probability * weight(taxon)).collect();
+        let total: f32 = odds.iter().sum();
+        let probabilities: Vec<_> =
+            self.probabilities.iter().zip(&odds).map(|(it, odds)| (it.0, odds / total)).collect();
+        Self { taxon: probabilities[likeliest(&odds).0].0, probabilities, ..*self }
+    }
+
     /// Of the likeliest taxon, if the grain is of a known one.
     pub fn confidence(&self) -> f32 {
         self.probabilities.iter().map(|(_, probability)| *probability).fold(0.0, f32::max)
@@ -78,24 +88,22 @@ impl Classifier {
     }
 
     /// Names crops, each with its pixel size in µm if it states one. `lineages` holds each taxon's ancestry, itself
-    /// first. Whether a crop is unknown depends a little on the others.
+    /// first. A doubtful crop's name depends a little on the others.
     pub fn classify(&self, crops: &[(Example, Option<f32>)], lineages: &[Vec<String>]) -> Vec<Name> {
         let looks: Vec<_> = crops.iter().map(|(example, _)| example.look()).collect();
         let diameters: Vec<_> =
             crops.iter().map(|(it, um_per_px)| self.taxa.unit.of(it.diameter, *um_per_px)).collect();
-        let (judgements, guests): (Vec<_>, Vec<Guest>) = (self.judge(&looks, &diameters).into_iter())
-            .map(|Judged { judgement, place, .. }| (judgement.clone(), (place, judgement.taxon, judgement.strangeness)))
-            .unzip();
-        let leanings: Vec<_> = judgements.iter().map(|judgement| judgement.taxon).collect();
+        let judged = self.judge(&looks, &diameters);
+        let guests: Vec<Guest> = judged.iter().map(|it| (it.place.clone(), &it.judgement)).collect();
+        let leanings: Vec<_> = judged.iter().map(|it| it.judgement.taxon).collect();
         let founders: Vec<_> = Company::founders(&leanings).into_iter().map(|nth| guests[nth].clone()).collect();
-        let in_company = Company::new(&founders, self.names.len()).strangeness(&guests);
-        let name = |(judgement, in_company): (&Judgement, f32)| {
+        let name = |(judgement, in_company): (Judgement, f32)| {
             if judgement.pollen < PLAIN_DEBRIS && judgement.strangeness > 0.6 {
                 return Name { taxon: Some(DEBRIS.to_owned()), probability: (1.0 - judgement.pollen).min(1.0) };
             }
-            self.name(judgement, in_company, lineages)
+            self.name(&judgement, in_company, lineages)
         };
-        judgements.iter().zip(in_company).map(name).collect()
+        Company::new(&founders, self.names.len()).consult(&guests).into_iter().map(name).collect()
     }
 
     /// For objects on a slide, whose size in µm means nothing to a model that learnt sizes in pixels.

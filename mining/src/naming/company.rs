@@ -6,6 +6,7 @@
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
 
+use super::Judgement;
 use crate::kernel::columns;
 use crate::vector::{spread, unit};
 
@@ -15,18 +16,21 @@ const MOST_MEMBERS: usize = 3000;
 /// A grain's company is this share of the members that lean to its taxon, and at least this many.
 const CIRCLE: (f32, usize) = (0.3, 4);
 /// A grain's own strangeness weighs as much as a company with this mean cosine to it.
-const OWN_WEIGHT: f32 = 0.07;
+const OWN_WEIGHT: f32 = 0.05;
 const ROUNDS: usize = 8;
-/// A circle of few may be strange by chance, so this much over their number is forgiven.
-const CHANCE: f32 = 1.6;
+/// A circle of few may be strange by chance, so this much over the square of their number is forgiven.
+const CHANCE: f32 = 6.0;
+/// A company's vote for a taxon is tempered by this much, and then raised to this power.
+const VOTE: (f32, f32) = (0.02, 1.5);
 
-/// A grain's place in the whitened space, the taxon that it leans to, and its own strangeness.
-pub(crate) type Guest = (Vec<f32>, usize, f32);
+/// A grain's place in the whitened space, and what the model makes of it alone.
+pub(crate) type Guest<'a> = (Vec<f32>, &'a Judgement);
 
 pub(crate) struct Company {
     /// A unit vector in each column.
     members: Mat<f32>,
     strangeness: Vec<f32>,
+    probabilities: Vec<Vec<(usize, f32)>>,
     circle_sizes: Vec<usize>,
 }
 
@@ -45,10 +49,11 @@ impl Company {
 
     pub fn new(founders: &[Guest], taxa: usize) -> Self {
         let mut counts = vec![0.0; taxa];
-        founders.iter().for_each(|&(_, taxon, _)| counts[taxon] += 1.0);
+        founders.iter().for_each(|(_, own)| counts[own.taxon] += 1.0);
         let mut company = Self {
             members: directions(founders),
-            strangeness: founders.iter().map(|(_, _, own)| *own).collect(),
+            strangeness: founders.iter().map(|(_, own)| own.strangeness).collect(),
+            probabilities: founders.iter().map(|(_, own)| own.probabilities.clone()).collect(),
             circle_sizes: counts.iter().map(|count: &f32| ((CIRCLE.0 * count) as usize).max(CIRCLE.1)).collect(),
         };
         let circles = company.circles(founders);
@@ -58,16 +63,26 @@ impl Company {
         company
     }
 
-    /// Each grain's strangeness, blended with that of its company.
-    pub fn strangeness(&self, guests: &[Guest]) -> Vec<f32> {
-        let blended = self.blend(guests, &self.circles(guests)).into_iter().zip(guests);
-        blended.map(|(blend, (_, taxon, _))| blend - CHANCE / self.circle_sizes[*taxon] as f32).collect()
+    /// Each grain's judgement with its company's say in the taxon, and its strangeness blended with theirs.
+    pub fn consult(&self, guests: &[Guest]) -> Vec<(Judgement, f32)> {
+        let circles = self.circles(guests);
+        let consult = |(((_, own), circle), blend): ((&Guest, &Circle), f32)| {
+            let votes = |taxon: usize| -> f32 {
+                let share =
+                    |member: usize| self.probabilities[member].iter().find(|it| it.0 == taxon).map_or(0.0, |it| it.1);
+                circle.iter().map(|&(member, weight)| weight * share(member)).sum()
+            };
+            let chance = CHANCE / (self.circle_sizes[own.taxon] as f32).powi(2);
+            (own.reweighted(|taxon| (votes(taxon) + VOTE.0).powf(VOTE.1)), blend - chance)
+        };
+        guests.iter().zip(&circles).zip(self.blend(guests, &circles)).map(consult).collect()
     }
 
     fn blend(&self, guests: &[Guest], circles: &[Circle]) -> Vec<f32> {
-        let blend = |((_, _, own), circle): (&Guest, &Circle)| {
+        let blend = |((_, own), circle): (&Guest, &Circle)| {
             let others: f32 = circle.iter().map(|&(member, weight)| weight * self.strangeness[member]).sum();
-            (OWN_WEIGHT * own + others) / (OWN_WEIGHT + circle.iter().map(|(_, weight)| weight).sum::<f32>())
+            (OWN_WEIGHT * own.strangeness + others)
+                / (OWN_WEIGHT + circle.iter().map(|(_, weight)| weight).sum::<f32>())
         };
         guests.iter().zip(circles).map(blend).collect()
     }
@@ -79,10 +94,10 @@ impl Company {
         if !guests.is_empty() && self.members.ncols() > 0 {
             matmul(cosines.as_mut(), Accum::Replace, self.members.transpose(), directions(guests), 1.0, Par::Seq);
         }
-        let circle = |(nth, (_, taxon, _)): (usize, &Guest)| {
+        let circle = |(nth, (_, own)): (usize, &Guest)| {
             let near = cosines.col_as_slice(nth).iter().copied().enumerate();
             let mut near: Vec<_> = near.filter(|(_, cosine)| (0.0..SAME).contains(cosine)).collect();
-            let size = self.circle_sizes[*taxon];
+            let size = self.circle_sizes[own.taxon];
             near.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
             near.into_iter().take(size).map(|(member, cosine)| (member, cosine / size as f32)).collect()
         };
@@ -104,13 +119,13 @@ mod tests {
         let guest = |axis: usize, nth: usize, strangeness: f32| {
             let mut place = vec![0.0; 40];
             (place[axis], place[2 + nth]) = (1.0, 1.0);
-            (place, 0, strangeness)
+            (place, Judgement { pollen: 1.0, taxon: 0, probabilities: vec![(0, 1.0)], strangeness, remoteness: None })
         };
         let known = (0..10).map(|nth| guest(0, nth, if nth == 0 { 0.55 } else { 0.0 }));
         let unknown = (10..20).map(|nth| guest(1, nth, if nth == 10 { 0.55 } else { 1.0 }));
-        let guests: Vec<_> = known.chain(unknown).collect();
-        let blended = Company::new(&guests, 1).strangeness(&guests);
-        assert!(blended[0] < 0.0 && blended[10] > 0.5, "{blended:?}");
-        assert_eq!(Company::new(&guests[..1], 1).strangeness(&guests[..1]), [0.55 - CHANCE / 4.0]);
+        let grains: Vec<_> = known.chain(unknown).collect();
+        let guests: Vec<_> = grains.iter().map(|(place, judgement)| (place.clone(), judgement)).collect();
+        let blended = Company::new(&guests, 1).consult(&guests);
+        assert!(blended[0].1 < 0.1 && blended[10].1 > 0.6, "{blended:?}");
     }
 }

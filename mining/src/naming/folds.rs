@@ -26,10 +26,12 @@ pub enum FoldKind {
 pub(super) fn assign(grains: &[(&Example, usize)], offset: usize) -> (FoldKind, Vec<Option<usize>>) {
     let mut slides: Vec<usize> = grains.iter().map(|(_, slide)| *slide).collect();
     slides.sort_unstable();
+    // Holding out a slide that has nearly all of a taxon's grains would try a model that is nothing like the real one.
+    let is_one_slide = slides.chunk_by(|a, b| a == b).any(|own| own.len() * 10 > grains.len() * 9);
     slides.dedup();
-    let (kind, groups) = match (grains.len(), slides.len()) {
+    let (kind, groups) = match (grains.len(), is_one_slide) {
         (0 | 1, _) => return (FoldKind::None, vec![None; grains.len()]),
-        (_, 1) => (FoldKind::ByLookAlikes, look_alikes(grains)),
+        (_, true) => (FoldKind::ByLookAlikes, look_alikes(grains)),
         _ => {
             (FoldKind::BySlide, grains.iter().map(|(_, slide)| slides.partition_point(|other| other < slide)).collect())
         }

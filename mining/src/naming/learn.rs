@@ -123,9 +123,8 @@ pub fn learn(names: &[String], examples: &[Labelled], decoys: &[Example]) -> (Cl
     };
 
     let glances = kept.iter().flat_map(|grains| {
-        let glances: Vec<_> = grains.iter().flat_map(|grain| grain.example.glances()).collect();
-        // An odd number, which takes both a grain's plain glance and its disguised one in turn.
-        spread(&glances, (MOST_GLANCES / names.len()) | 1).map(|&glance| glance.clone()).collect::<Vec<_>>()
+        let glanced: Vec<_> = grains.iter().map(|grain| grain.example.glances()).filter(|it| !it.is_empty()).collect();
+        spread(&glanced, (MOST_GLANCES / 2 / names.len()).max(1)).flat_map(|it| it.to_vec()).collect::<Vec<_>>()
     });
     let mut grains: Vec<_> = kept.iter().flatten().collect();
     grains.sort_by_key(|grain| grain.slide);

@@ -1,7 +1,8 @@
 //! A look: the numbers that an object is named by.
 //!
-//! The ground is first made a standard white, and all that lies beyond the outline is painted out.
-//! Otherwise a model would learn each reference slide's lamp and neighbours in place of its taxon.
+//! The ground is first made a standard white, or a model would learn each reference slide's lamp in place of its
+//! taxon. Each look is of two views. In one, all beyond the outline is painted out, so that neighbours do not count.
+//! The other is closer and leaves the wall as it is, since an outline shaves off spines and halos.
 
 use std::ops::Range;
 
@@ -11,13 +12,13 @@ use image::{Rgb, RgbImage, imageops};
 use super::Specimen;
 use crate::Error;
 use crate::filters::{CROP_PX, coverage};
-use crate::geometry::Point;
+use crate::geometry::{Bounds, Outline, Placement, Point};
 use crate::picture::{Colour, difference};
 use crate::vector::{quantile, unit, weighted_sum};
 use crate::walls::Walls;
 
 /// How looks and glances are made. It changes whenever they do.
-pub const LOOK_RECIPE: &str = "84px-span1.25-white-masked-blocks4+8+12-cls+mean-colour-shape-v1";
+pub const LOOK_RECIPE: &str = "84px-white-masked1.25+close1.1-blocks4+8+12-cls+mean-colour-shape-v1";
 
 /// A look is DINOv2's class token and its mean token within the outline at three depths, and then three groups of
 /// plain measures: the stain, the outline's shape, and how the object stands in its surroundings.
@@ -32,6 +33,8 @@ pub(crate) const LOOK_WIDTH: usize = SETTING.end;
 pub(crate) const VIEW_PAIRS: usize = 4;
 /// Below 255, for grains that are brighter than their ground.
 const WHITE: f32 = 220.0;
+/// In pixels, cut from each side for the close view.
+const CLOSE_INSET: u32 = 5;
 /// In pixels beyond the outline: what is kept for spines and a loose outline, and where the fade to white ends.
 const MARGIN: (f32, f32) = (1.5, 5.0);
 
@@ -41,18 +44,19 @@ pub(crate) fn looks(specimen: &Specimen, pairs: Range<usize>, dino: &Dino) -> Re
     let beyond: Vec<f32> = Point::grid(side, side).map(|at| specimen.outline.distance_beyond(at)).collect();
     let mut portrait = white.clone();
     fade_to_white(&mut portrait, beyond.iter().map(|beyond| (beyond - MARGIN.0) / (MARGIN.1 - MARGIN.0)));
-    let across = CROP_PX / Dino::PATCH;
-    let mut covered = RgbImage::new(across, across);
-    for (at, share) in coverage(&specimen.outline) {
-        covered[(at as u32 % across, at as u32 / across)] = Rgb([(255.0 * share) as u8; 3]);
-    }
+    let close_side = CROP_PX - 2 * CLOSE_INSET;
+    let close = imageops::crop_imm(&white, CLOSE_INSET, CLOSE_INSET, close_side, close_side).to_image();
+    let close = imageops::resize(&close, CROP_PX, CROP_PX, imageops::FilterType::CatmullRom);
+    let close_area = Bounds::of_size(CROP_PX as f32, CROP_PX as f32).grown(-(CLOSE_INSET as f32));
+    let close_outline = specimen.outline.to_picture(Placement::showing(close_area, CROP_PX));
+    let (pictures, covered) = ([portrait, close], [&specimen.outline, &close_outline].map(covered));
     let measures = measures(specimen, &white, &beyond);
 
     let look = |pair: usize| {
         let views = [2 * pair, 2 * pair + 1];
-        let embedded = dino.embed(&views.map(|view| turned(&portrait, view)))?;
+        let embedded = dino.embed(&views.map(|view| turned(&pictures[view % 2], view)))?;
         let pooled = views.iter().zip(&embedded).map(|(&view, depths)| {
-            let shares = turned(&covered, view);
+            let shares = turned(&covered[view % 2], view);
             let pool = |tokens: &Tokens| {
                 let patches =
                     shares.pixels().map(|share| f32::from(share[0])).zip(tokens.patches().chunks(Tokens::WIDTH));
@@ -64,6 +68,16 @@ pub(crate) fn looks(specimen: &Specimen, pairs: Range<usize>, dino: &Dino) -> Re
         Ok([weighted_sum(pooled.iter().map(|view| (0.5, &view[..]))), measures.clone()].concat())
     };
     pairs.map(look).collect()
+}
+
+/// The share of each token that the outline covers, as a picture that can be turned with its view.
+fn covered(outline: &Outline) -> RgbImage {
+    let across = CROP_PX / Dino::PATCH;
+    let mut covered = RgbImage::new(across, across);
+    for (at, share) in coverage(outline) {
+        covered[(at as u32 % across, at as u32 / across)] = Rgb([(255.0 * share) as u8; 3]);
+    }
+    covered
 }
 
 /// Whether a look is of a patch within something larger: it has no wall, and its surroundings are like itself.

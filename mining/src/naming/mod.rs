@@ -21,7 +21,7 @@ mod tests;
 
 pub use classifier::{Classifier, DEBRIS, Name};
 pub(crate) use classifier::{Judged, Judgement};
-pub(crate) use company::Company;
+pub(crate) use company::{Company, Guest};
 pub use example::Example;
 pub use folds::FoldKind;
 pub(crate) use glance::Glance;

@@ -20,7 +20,7 @@ pub(super) struct PollenGate {
 }
 
 impl PollenGate {
-    /// Returns which of `debris` were set aside as pollen: mining one taxon rejects some grains of others.
+    /// Returns how many of `debris` were set aside as pollen: mining one taxon rejects some grains of others.
     pub fn fit(taxa: &[Vec<&Example>], debris: &[&Example], decoys: &[Example]) -> (Self, usize) {
         let sample = |grains| spread(grains, (MOST_GRAINS / taxa.len()).max(1));
         let first_look = |example: &Example| example.looks().next();

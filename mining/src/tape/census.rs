@@ -53,6 +53,8 @@ impl Census {
 
         let mut census = Self { lattice, cells };
         census.confirm_scanned(slide)?;
+        // A stitcher's black canvas, or a frame taken with the lamp off. No camera records ink as so black.
+        census.cells.values.iter_mut().filter(|cell| cell.greys[7] <= 1).for_each(|cell| cell.scanned = 0.0);
         let grounds = census.cells.values.iter().filter(|cell| cell.scanned > 0.0).map(|cell| cell.ground());
         let clear = quantile(grounds, 0.75).ok_or(Error::NothingScanned)?;
         for cell in census.cells.values.iter_mut().filter(|cell| cell.scanned > 0.0) {

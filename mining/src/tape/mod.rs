@@ -70,7 +70,14 @@ impl Tape {
     pub fn survey(slide: &dyn Slide, um_per_px: MicronsPerPixel, mounting: &Mounting) -> Result<Self, Error> {
         let given = mounting.corners.map(|corners| Deposit::from_corners(corners, um_per_px, mounting)).transpose()?;
         let census = Census::take(slide, um_per_px)?;
-        let deposit = given.map_or_else(|| locate::locate(&census, mounting), Ok)?;
+        let mut deposit = given.map_or_else(|| locate::locate(&census, mounting), Ok)?;
+        if deposit.origin == Origin::Given && deposit.across.length() < mounting.width.0 {
+            // Corners that are the image's own mark a crop of the tape, and not its sides.
+            let (middle, beyond) = (deposit.along.from.midpoint(deposit.along.to), deposit.across.grown(0.1));
+            let is_seen =
+                |across| census.lattice.cell_at(census.lattice.to_pixels(deposit.axes.place(middle, across))).is_some();
+            deposit.is_whole_width &= is_seen(beyond.from) && is_seen(beyond.to);
+        }
         let findings = quality::inspect(slide, &census, &deposit)?;
         let strips = strips::measure(&census, &deposit, &findings, mounting)?;
         Ok(Self { lattice: census.lattice, deposit, left_out: findings.left_out, strips })

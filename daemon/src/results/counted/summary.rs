@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use exine_air::{Examined, Flags, Trap, rfc3339};
 use exine_mining::tape::{Fault, Origin, Tape};
-use exine_mining::{CountEffort, Reason, Stage, Unlike};
+use exine_mining::{CountEffort, Stage, Unlike};
 use exine_models::Description;
 use serde::Serialize;
 
@@ -161,7 +161,7 @@ impl TapeSummary {
 fn warnings(result: &CountResult) -> Vec<String> {
     /// A day's tape that is this much shorter than a day was cut badly, or its faintest hours look like glass.
     const SHORT_HOURS: f64 = 23.0;
-    let CountResult { job, model, sampling, counted, findings, .. } = result;
+    let CountResult { job, model, sampling, counted, .. } = result;
     let (faults, mut warnings) = (sampling.faults(), Vec::new());
     if let Some(tape) = sampling.tape() {
         if faults.contains(&Fault::Narrow) {
@@ -186,10 +186,5 @@ fn warnings(result: &CountResult) -> Vec<String> {
         warnings.push("the model was learnt from simulated grains, and cannot name real pollen".into());
     }
     warnings.extend(counted.unlike.iter().map(|sign| format!("the model may not suit this slide: {sign}")));
-    let doubtful = counted.rejects.iter().filter(|reject| reject.reject == Some(Reason::Doubtful)).count();
-    if doubtful >= 5 && doubtful * 10 > findings.grains.len() {
-        warnings
-            .push(format!("{doubtful} objects are doubtful and not counted; if they are grains, the values read low"));
-    }
     warnings
 }

@@ -20,7 +20,8 @@ pub(super) fn unscanned(census: &Census, deposit: &Deposit) -> Grid<bool> {
     let is_white = cells.map(|at, cell| cell.greys[1] >= PAINTED_GREY.0 && deposit.contains(lattice.centre(at)));
     let speckled = cells.places().filter(|&at| cells[at].specks > 0 && deposit.contains(lattice.centre(at)));
     let can_tell = quantile(speckled.map(|at| cells[at].ground()), 0.9).is_some_and(|ground| ground < PAINTED_GREY.1);
-    cells.map(|at, cell| cell.scanned == 0.0 || can_tell && is_white[at])
+    // The cells beside a painted one are partly paint too.
+    cells.map(|at, cell| cell.scanned == 0.0 || can_tell && cells.around(at).any(|near| is_white[near]))
 }
 
 /// A hole has scanned deposit on all four sides. The gaps between sweeps or between rows of fields run right through,

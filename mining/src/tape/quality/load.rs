@@ -18,6 +18,8 @@ const OVERLOAD_MM: f64 = 1.0;
 const BLANK: (f64, f64) = (0.03, 10.0);
 /// Specks in a mm². On tape that usually has fewer, their absence says nothing about the pump.
 const LEAST_USUAL_DENSITY: f64 = 30.0;
+/// So many mm² with under so many specks in each have seen no air at all.
+const BARE_THROUGHOUT: (f64, f64) = (5.0, 1.0);
 /// A band is this many times as loaded as the tape on each side: a stall of two hours.
 const BAND_CONTRAST: f64 = 3.0;
 /// The widths tried: the slit's, and less, since the jet is strongest in its middle.
@@ -104,7 +106,11 @@ impl Loads {
 
     fn blank(&self, glass_density: Option<f64>) -> Vec<Range<usize>> {
         let densities = self.windows(SMEAR_MM).filter_map(|window| self.sum(window).density());
-        let usual = f64::from(quantile(densities.map(|density| density as f32), 0.75).unwrap_or(0.0));
+        let usual = f64::from(quantile(densities.map(|density| density as f32), 0.95).unwrap_or(0.0));
+        let whole = self.sum(0..self.strips.len());
+        if whole.clear_mm2 >= BARE_THROUGHOUT.0 && usual < BARE_THROUGHOUT.1 {
+            return std::iter::once(0..self.strips.len()).collect();
+        }
         let is_bare = |load: Load| match glass_density {
             Some(glass) => usual > 4.0 * glass && !exceeds_glass(load.specks, glass * load.clear_mm2),
             None => load.specks < (BLANK.0 * usual).min(BLANK.1) * load.clear_mm2,
