@@ -19,6 +19,12 @@ pub(super) fn page(model: &Manifest) -> String {
             div { dt { (percent(validation.accuracy)) } dd { "of held-out grains named right" } }
             div { dt { (percent(validation.calibration_error)) } dd { "mean gap between probability and accuracy" } }
         }
+        @if validation.accuracy_as_photographed.is_some() {
+            p {
+                "Crops from the same camera are named with their background too, which gave "
+                (percent(validation.accuracy_as_photographed)) ". Slides never are, and the figures here are for slides."
+            }
+        }
         h2 { "Each taxon" }
         p { (model.folds()) " Grains that a slide would call unknown are given their nearest taxon here." }
         table.values.full {

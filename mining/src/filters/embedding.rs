@@ -34,7 +34,7 @@ impl Foreground {
     pub fn of(crops: Vec<(RgbImage, Outline)>, dino: &Dino) -> Result<Vec<Self>, Error> {
         let (pictures, outlines): (Vec<_>, Vec<_>) = crops.into_iter().unzip();
         let objects = dino.embed(&pictures)?.into_iter().zip(&outlines);
-        Ok(objects.map(|(by_depth, outline)| Self { by_depth, covered: coverage(outline) }).collect())
+        Ok(objects.map(|(by_depth, outline)| Self { by_depth, covered: coverage(outline, CROP_PX) }).collect())
     }
 
     /// A unit vector: the mean token within the outline, at each depth.
@@ -81,9 +81,9 @@ impl Attention {
 }
 
 /// The tokens that an outline covers, with the share of each.
-pub(crate) fn coverage(outline: &Outline) -> Vec<(usize, f32)> {
+pub(crate) fn coverage(outline: &Outline, side: u32) -> Vec<(usize, f32)> {
     const SAMPLES: usize = 3;
-    let across = (CROP_PX / Dino::PATCH) as usize;
+    let across = (side / Dino::PATCH) as usize;
     let share = |token: Point| {
         let area =
             Bounds::square(Point::new(token.x * Dino::PATCH as f32, token.y * Dino::PATCH as f32), Dino::PATCH as f32);

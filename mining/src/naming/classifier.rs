@@ -3,11 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::Example;
-use super::calibration::{Calibration, Taxa, likeliest};
+use super::calibration::likeliest;
 use super::company::{Company, Guest};
+use super::namer::Namer;
 use super::pollen_gate::PollenGate;
 use crate::packed::Packed;
 use crate::picture::Colour;
+use crate::vector::quantile;
 
 /// The strangeness beyond which a grain is unknown: together with its company, and on its own.
 const UNKNOWN_FROM: (f32, f32) = (0.38, 1.25);
@@ -24,8 +26,9 @@ pub const DEBRIS: &str = "debris";
 #[derive(Serialize, Deserialize)]
 pub struct Classifier {
     pub(super) names: Vec<String>,
-    pub(super) taxa: Taxa,
-    pub(super) calibration: Calibration,
+    pub(super) namer: Namer,
+    /// For crops from the camera that it learnt from. It never judges a slide, where every taxon has one ground.
+    pub(super) photograph_namer: Option<Namer>,
     pub(super) gate: PollenGate,
     /// Of grains of every taxon.
     pub(crate) glances: Vec<[Packed; 2]>,
@@ -92,8 +95,14 @@ impl Classifier {
     pub fn classify(&self, crops: &[(Example, Option<f32>)], lineages: &[Vec<String>]) -> Vec<Name> {
         let looks: Vec<_> = crops.iter().map(|(example, _)| example.look()).collect();
         let diameters: Vec<_> =
-            crops.iter().map(|(it, um_per_px)| self.taxa.unit.of(it.diameter, *um_per_px)).collect();
-        let judged = self.judge(&looks, &diameters);
+            crops.iter().map(|(it, um_per_px)| self.namer.taxa.unit.of(it.diameter, *um_per_px)).collect();
+        let mut judged = self.judge(&self.namer, &looks, &diameters);
+        if let Some(closer) = self.judge_photographs(crops, &diameters) {
+            for (own, closer) in judged.iter_mut().zip(closer) {
+                (own.judgement, own.place) =
+                    (Judgement { pollen: own.judgement.pollen, ..closer.judgement }, closer.place);
+            }
+        }
         let guests: Vec<Guest> = judged.iter().map(|it| (it.place.clone(), &it.judgement)).collect();
         let leanings: Vec<_> = judged.iter().map(|it| it.judgement.taxon).collect();
         let founders: Vec<_> = Company::founders(&leanings).into_iter().map(|nth| guests[nth].clone()).collect();
@@ -106,17 +115,27 @@ impl Classifier {
         Company::new(&founders, self.names.len()).consult(&guests).into_iter().map(name).collect()
     }
 
-    /// For objects on a slide, whose size in µm means nothing to a model that learnt sizes in pixels.
-    pub(crate) fn judge_measured(&self, looks: &[Vec<f32>], microns: &[Option<f32>]) -> Vec<Judged> {
-        let is_usable = self.taxa.unit == super::SizeUnit::Microns;
-        self.judge(looks, &microns.iter().map(|size| size.filter(|_| is_usable)).collect::<Vec<_>>())
+    /// `None` unless the model has a namer for photographs, and these are like the ones that it learnt from.
+    fn judge_photographs(&self, crops: &[(Example, Option<f32>)], diameters: &[Option<f32>]) -> Option<Vec<Judged>> {
+        /// In multiples of a held-out crop's squared distance from its taxon.
+        const MOST_REMOTENESS: f32 = 1.5;
+        let namer = self.photograph_namer.as_ref()?;
+        let looks = crops.iter().map(|(example, _)| Some(example.as_photographed()?.look()));
+        let judged = self.judge(namer, &looks.collect::<Option<Vec<_>>>()?, diameters);
+        (quantile(judged.iter().filter_map(|it| it.judgement.remoteness), 0.5)? < MOST_REMOTENESS).then_some(judged)
     }
 
-    fn judge(&self, looks: &[Vec<f32>], diameters: &[Option<f32>]) -> Vec<Judged> {
+    /// For objects on a slide, whose size in µm means nothing to a model that learnt sizes in pixels.
+    pub(crate) fn judge_measured(&self, looks: &[Vec<f32>], microns: &[Option<f32>]) -> Vec<Judged> {
+        let is_usable = self.namer.taxa.unit == super::SizeUnit::Microns;
+        self.judge(&self.namer, looks, &microns.iter().map(|size| size.filter(|_| is_usable)).collect::<Vec<_>>())
+    }
+
+    fn judge(&self, namer: &Namer, looks: &[Vec<f32>], diameters: &[Option<f32>]) -> Vec<Judged> {
         const LIKELY_AT_ALL: f32 = 0.002;
         let judge = |((look, diameter), place): ((&Vec<f32>, &Option<f32>), Vec<f32>)| {
-            let evidence = self.taxa.evidence(&place, *diameter);
-            let probabilities = self.calibration.probabilities(&evidence);
+            let evidence = namer.taxa.evidence(&place, *diameter);
+            let probabilities = namer.calibration.probabilities(&evidence);
             let (taxon, top) = likeliest(&probabilities);
             let (pollen, features) = self.gate.score(look);
             let judgement = Judgement {
@@ -127,12 +146,12 @@ impl Classifier {
                     .enumerate()
                     .filter(|(_, p)| *p >= LIKELY_AT_ALL * top)
                     .collect(),
-                strangeness: self.calibration.strangeness(&self.taxa, &evidence, taxon),
-                remoteness: self.calibration.distances.map(|(usual, _)| evidence.distances[taxon] / usual),
+                strangeness: namer.calibration.strangeness(&namer.taxa, &evidence, taxon),
+                remoteness: namer.calibration.distances.map(|(usual, _)| evidence.distances[taxon] / usual),
             };
             Judged { judgement, place, features }
         };
-        looks.iter().zip(diameters).zip(self.taxa.discriminant.whiten(looks)).map(judge).collect()
+        looks.iter().zip(diameters).zip(namer.taxa.discriminant.whiten(looks)).map(judge).collect()
     }
 
     pub(crate) fn name(&self, judgement: &Judgement, in_company: f32, lineages: &[Vec<String>]) -> Name {

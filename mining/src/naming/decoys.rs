@@ -73,7 +73,13 @@ pub(super) fn debris(nth: usize) -> Specimen {
     };
     let mut densities: Vec<Density> = Point::grid(SIDE, SIDE).map(density).collect();
     soil(&mut densities, rng);
-    Specimen { pixels: expose(&densities, GROUND, rng), diameter: outline.diameter(), outline, ground: GROUND }
+    Specimen {
+        pixels: expose(&densities, GROUND, rng),
+        diameter: outline.diameter(),
+        outline,
+        ground: GROUND,
+        photograph: None,
+    }
 }
 
 /// The grain with its stain changed or washed out, and perhaps soiled and out of focus.

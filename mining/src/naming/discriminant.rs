@@ -16,7 +16,7 @@ use crate::vector::{add_scaled, dot, weighted_sum};
 /// A grain's setting says nothing of its taxon, and is left out.
 pub(super) const WIDTH: usize = SHAPE.end;
 /// The share of the scatter that is replaced by a sphere. Anything from 0.1 to 0.6 did as well.
-const SHRINKAGE: f32 = 0.3;
+const SHRINKAGE: f32 = 0.2;
 /// A plain measure weighs as much as this many of the network's values, of which there are far more.
 const MEASURE_WEIGHT: f32 = 8.0;
 /// Each value's spread is drawn towards a usual one as if that had been seen in this many looks.

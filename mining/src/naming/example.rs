@@ -16,6 +16,8 @@ use crate::vector::weighted_sum;
 pub struct Example {
     /// Each of another pair of views.
     looks: Vec<Packed>,
+    /// For a person's crop, one beside each look.
+    photographs: Vec<Packed>,
     /// The same grain with another stain, focus and dirt: still pollen, though of no taxon.
     disguised: Option<Packed>,
     /// Debris made of the same grain's pixels.
@@ -35,7 +37,8 @@ impl Example {
         /// About so many of a source's grains are disguised, and always its first.
         const DISGUISED: usize = 48;
         const AT_MOST_EVERY: usize = 3;
-        let mut example = Self::of(specimen, if of < FEW { VIEW_PAIRS } else { 2 }, dino)?;
+        let mut example =
+            Self::of(specimen, if of < FEW { VIEW_PAIRS } else { 2 }, dino)?.photographed(specimen, dino)?;
         if of < FEW || nth.is_multiple_of((of / DISGUISED).max(AT_MOST_EVERY)) {
             let disguised = decoys::disguised(specimen);
             example.disguised = look::looks(&disguised, 0..1, dino)?.first().map(|look| Packed::new(look));
@@ -52,7 +55,7 @@ impl Example {
 
     /// A crop to be named.
     pub fn unnamed(specimen: &Specimen, dino: &Dino) -> Result<Self, Error> {
-        Self::of(specimen, VIEW_PAIRS, dino)
+        Self::of(specimen, VIEW_PAIRS, dino)?.photographed(specimen, dino)
     }
 
     /// Debris of many kinds, drawn and not photographed, so that a model knows some even where its sources have none.
@@ -64,11 +67,37 @@ impl Example {
         let looks = look::looks(specimen, 0..pairs, dino)?.iter().map(|look| Packed::new(look)).collect();
         Ok(Self {
             looks,
+            photographs: Vec::new(),
             disguised: None,
             wrecked: None,
             glances: Vec::new(),
             diameter: specimen.diameter,
             ground: specimen.ground,
+        })
+    }
+
+    fn photographed(mut self, specimen: &Specimen, dino: &Dino) -> Result<Self, Error> {
+        if let Some((picture, outline)) = &specimen.photograph {
+            let embed = |view| Ok(Packed::new(&look::of_photograph(picture, outline, view, dino)?));
+            self.photographs = (0..self.looks.len()).map(embed).collect::<Result<_, Error>>()?;
+        }
+        Ok(self)
+    }
+
+    /// With half of each look given to the crop as it was photographed. `None` for an object from a slide.
+    pub(crate) fn as_photographed(&self) -> Option<Self> {
+        let blend = |(mut look, photograph): (Vec<f32>, &Packed)| {
+            look.iter_mut().zip(photograph.unpack()).for_each(|(value, other)| *value = value.midpoint(other));
+            Packed::new(&look)
+        };
+        let looks: Vec<_> = self.looks().zip(&self.photographs).map(blend).collect();
+        (!looks.is_empty()).then(|| Self {
+            looks,
+            photographs: Vec::new(),
+            disguised: None,
+            wrecked: None,
+            glances: Vec::new(),
+            ..*self
         })
     }
 
@@ -108,6 +137,14 @@ fn glances(specimen: &Specimen, dino: &Dino) -> Result<[Packed; 2], Error> {
 impl Example {
     pub(crate) fn with_looks(looks: &[Vec<f32>], diameter: f32) -> Self {
         let looks = looks.iter().map(|look| Packed::new(look)).collect();
-        Self { looks, disguised: None, wrecked: None, glances: Vec::new(), diameter, ground: [220; 3] }
+        Self {
+            looks,
+            photographs: Vec::new(),
+            disguised: None,
+            wrecked: None,
+            glances: Vec::new(),
+            diameter,
+            ground: [220; 3],
+        }
     }
 }

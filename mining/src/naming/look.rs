@@ -49,35 +49,40 @@ pub(crate) fn looks(specimen: &Specimen, pairs: Range<usize>, dino: &Dino) -> Re
     let close = imageops::resize(&close, CROP_PX, CROP_PX, imageops::FilterType::CatmullRom);
     let close_area = Bounds::of_size(CROP_PX as f32, CROP_PX as f32).grown(-(CLOSE_INSET as f32));
     let close_outline = specimen.outline.to_picture(Placement::showing(close_area, CROP_PX));
-    let (pictures, covered) = ([portrait, close], [&specimen.outline, &close_outline].map(covered));
+    let (pictures, outlines) = ([portrait, close], [&specimen.outline, &close_outline]);
     let measures = measures(specimen, &white, &beyond);
 
     let look = |pair: usize| {
-        let views = [2 * pair, 2 * pair + 1];
-        let embedded = dino.embed(&views.map(|view| turned(&pictures[view % 2], view)))?;
-        let pooled = views.iter().zip(&embedded).map(|(&view, depths)| {
-            let shares = turned(&covered[view % 2], view);
-            let pool = |tokens: &Tokens| {
-                let patches =
-                    shares.pixels().map(|share| f32::from(share[0])).zip(tokens.patches().chunks(Tokens::WIDTH));
-                [unit(tokens.cls().to_vec()), unit(weighted_sum(patches))]
-            };
-            depths.iter().flat_map(pool).flatten().collect::<Vec<f32>>()
-        });
-        let pooled: Vec<_> = pooled.collect();
-        Ok([weighted_sum(pooled.iter().map(|view| (0.5, &view[..]))), measures.clone()].concat())
+        let embedded = dino.embed(&[0, 1].map(|nth| turned(&pictures[nth], 2 * pair + nth)))?;
+        let views = [0, 1].map(|nth| pooled(&embedded[nth], outlines[nth], 2 * pair + nth));
+        Ok([weighted_sum(views.iter().map(|view| (0.5, &view[..]))), measures.clone()].concat())
     };
     pairs.map(look).collect()
 }
 
-/// The share of each token that the outline covers, as a picture that can be turned with its view.
-fn covered(outline: &Outline) -> RgbImage {
-    let across = CROP_PX / Dino::PATCH;
+/// The [`TOKENS`] of one view of a crop as it was photographed, lamp and all.
+pub(super) fn of_photograph(
+    picture: &RgbImage,
+    outline: &Outline,
+    view: usize,
+    dino: &Dino,
+) -> Result<Vec<f32>, Error> {
+    Ok(pooled(&dino.embed(&[turned(picture, view)])?[0], outline, view))
+}
+
+/// The [`TOKENS`] of a turned picture. `outline` is in the picture before it was turned.
+fn pooled(depths: &[Tokens; 3], outline: &Outline, view: usize) -> Vec<f32> {
+    let across = depths[0].columns as u32;
     let mut covered = RgbImage::new(across, across);
-    for (at, share) in coverage(outline) {
+    for (at, share) in coverage(outline, across * Dino::PATCH) {
         covered[(at as u32 % across, at as u32 / across)] = Rgb([(255.0 * share) as u8; 3]);
     }
-    covered
+    let covered = turned(&covered, view);
+    let pool = |tokens: &Tokens| {
+        let patches = covered.pixels().map(|share| f32::from(share[0])).zip(tokens.patches().chunks(Tokens::WIDTH));
+        [unit(tokens.cls().to_vec()), unit(weighted_sum(patches))]
+    };
+    depths.iter().flat_map(pool).flatten().collect()
 }
 
 /// Whether a look is of a patch within something larger: it has no wall, and its surroundings are like itself.

@@ -13,11 +13,13 @@ mod folds;
 mod glance;
 mod learn;
 mod look;
+mod namer;
 mod pollen_gate;
 mod sizes;
 mod specimen;
 #[cfg(test)]
 mod tests;
+mod validation;
 
 pub use classifier::{Classifier, DEBRIS, Name};
 pub(crate) use classifier::{Judged, Judgement};
@@ -25,8 +27,9 @@ pub(crate) use company::{Company, Guest};
 pub use example::Example;
 pub use folds::FoldKind;
 pub(crate) use glance::Glance;
-pub use learn::{Labelled, TaxonValidation, Validation, learn};
+pub use learn::{Labelled, learn};
 pub use look::LOOK_RECIPE;
 pub(crate) use look::{LOOK_WIDTH, is_patch, looks};
 pub use sizes::SizeUnit;
 pub use specimen::Specimen;
+pub use validation::{TaxonValidation, Validation};

@@ -10,6 +10,8 @@ use crate::geometry::{Bounds, Outline, Placement};
 use crate::picture::{Colour, Picture};
 use crate::{Error, segment};
 
+const PHOTOGRAPH_PX: u32 = 112;
+
 #[derive(Clone)]
 pub struct Specimen {
     /// [`CROP_PX`] square.
@@ -19,6 +21,8 @@ pub struct Specimen {
     pub(crate) ground: Colour,
     /// In the pixels of its slide or crop.
     pub(crate) diameter: f32,
+    /// All of a person's crop as it was photographed, with the outline there.
+    pub(crate) photograph: Option<(RgbImage, Outline)>,
 }
 
 impl Specimen {
@@ -28,7 +32,13 @@ impl Specimen {
     /// `picture` shows the outline's [`crop_area`].
     pub(crate) fn new(picture: Picture, outline: &Outline, ground: Colour) -> Self {
         let diameter = outline.diameter();
-        Self { outline: outline.to_picture(picture.placement), pixels: picture.pixels, ground, diameter }
+        Self {
+            outline: outline.to_picture(picture.placement),
+            pixels: picture.pixels,
+            ground,
+            diameter,
+            photograph: None,
+        }
     }
 
     /// From a crop and its mask, as mining writes them. `None` if either is empty, or they do not match.
@@ -65,12 +75,15 @@ impl Specimen {
                 return Ok(None);
             };
             let oval = || Outline::oval(crop.whole, USUAL_FILL);
-            crop.specimen(&outline.map_or_else(oval, |outline| outline.to_frame(placement))).map(Some)
+            let outline = outline.map_or_else(oval, |outline| outline.to_frame(placement));
+            let whole = Bounds::square(crop.whole.centre(), crop.whole.longer_side());
+            let Picture { pixels, placement, .. } = Picture::cut(&crop.slide, whole, PHOTOGRAPH_PX, crop.ground)?;
+            Ok(Some(Self { photograph: Some((pixels, outline.to_picture(placement))), ..crop.specimen(&outline)? }))
         };
         crops.iter().map(specimen).collect()
     }
 
-    /// Part of the picture at another size, for what is cheaper to judge small.
+    /// The picture at another size, for what is cheaper to judge small.
     pub(crate) fn reduced(&self, side: u32) -> (RgbImage, Outline) {
         let placement = Placement::showing(Bounds::of_size(CROP_PX as f32, CROP_PX as f32), side);
         (image::imageops::thumbnail(&self.pixels, side, side), self.outline.to_picture(placement))
