@@ -115,7 +115,8 @@ fn every_sample_format_is_mined_or_refused_with_its_cause() {
 fn a_model_from_real_crops_names_others_and_takes_no_real_debris_for_pollen() {
     let Some(data) = data() else { return };
     let desk = Desk::new();
-    let taxa = ["arachis_sp", "cordia_trichotoma", "ligustrum_lucidum", "pinus", "ricinus_communis", "trema_micrantha"];
+    let taxa =
+        ["arachis_sp", "cordia_trichotoma", "ligustrum_lucidum", "mimosa_pigra", "ricinus_communis", "trema_micrantha"];
     let sources = taxa.map(|taxon| format!("{}/pollen73s/train/{taxon}", data.display()));
     desk.succeeds(&[&["learn", "--out", "model"], &sources.each_ref().map(String::as_str)[..]].concat());
     fs::create_dir(desk.path("test")).unwrap();

@@ -173,7 +173,7 @@ mod tests {
         let wall =
             mask(|at| (10.0..12.0).contains(&at.distance(middle)) && !(at.x > 160.0 && (at.y - 160.0).abs() < 1.0));
         assert!(wall.discs((4.0, 90.0)).is_empty());
-        assert!(matches!(wall.filled().discs((4.0, 90.0))[..], [disc] if (disc.radius - 12.0).abs() < 1.5));
+        assert!(matches!(wall.filled().discs((4.0, 90.0))[..], [disc] if (9.5..12.5).contains(&disc.radius)));
         let fibre = mask(|at| (20.0..300.0).contains(&at.x) && (at.y - at.x).abs() < 9.0);
         assert!(fibre.filled().discs((4.0, 90.0)).len() <= 2, "at most its two ends");
     }

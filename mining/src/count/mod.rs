@@ -156,7 +156,8 @@ impl Run<'_> {
         for block in blocks.collect::<Result<Vec<_>, _>>()? {
             self.effort.blocks += 1;
             self.effort.glanced += block.proposed;
-            self.effort.glanced_twice += block.wanted.len() + block.turned_down.len();
+            let twice = block.wanted.iter().filter(|place| !place.glances[Glance::Fine as usize].is_empty());
+            self.effort.glanced_twice += twice.count() + block.turned_down.len();
             self.grounds.extend(block.ground);
             self.teach_rough_glance(&block.turned_down);
             places.extend(block.wanted);

@@ -4,7 +4,7 @@ use exine_hw::{MemorySlide, Slide};
 use exine_models::Dino;
 
 use super::proposal::{self, Proposal, Screen};
-use super::triage::Triage;
+use super::triage::{Opinion, Triage};
 use crate::blocks::Block;
 use crate::geometry::{Bounds, Point};
 use crate::naming::Glance;
@@ -16,12 +16,15 @@ use crate::{Error, search};
 const MARGIN: f32 = 100.0;
 /// One place in this many is inspected whatever its glances, so that the triage can learn of its own mistakes.
 const AUDIT_EVERY: u64 = 400;
+/// One plain grain in this many has its fine glance all the same, for that triage to learn from.
+const TEACH_EVERY: u64 = 5;
 const BATCH: usize = 64;
 
 pub(super) struct Place {
     pub proposal: Proposal,
-    /// By [`Glance`].
+    /// By [`Glance`]. The fine one is empty where the rough one left no doubt.
     pub glances: [Vec<f32>; 2],
+    is_plainly_pollen: bool,
     /// Random from place to place, and the same on every run.
     pub lot: u64,
 }
@@ -37,9 +40,15 @@ pub(super) struct Glanced {
 
 /// Takes from `places` those that the triage passes over.
 pub(super) fn sift(places: &mut Vec<Place>, triage: &Triage, kind: Glance) -> Vec<Place> {
-    let glances: Vec<_> = places.iter().map(|place| &place.glances[kind as usize][..]).collect();
-    let mut is_worth = triage.are_worth_a_look(&glances).into_iter();
-    places.extract_if(.., |place| is_worth.next() == Some(false) && !place.lot.is_multiple_of(AUDIT_EVERY)).collect()
+    let glances = places.iter().filter(|place| !place.is_plainly_pollen).map(|place| &place.glances[kind as usize][..]);
+    let mut opinions = triage.opinions(&glances.collect::<Vec<_>>()).into_iter();
+    let is_passed_over = |place: &mut Place| {
+        let Some(opinion) = (!place.is_plainly_pollen).then(|| opinions.next()).flatten() else { return false };
+        place.is_plainly_pollen =
+            kind == Glance::Rough && opinion == Opinion::Pollen && !place.lot.is_multiple_of(TEACH_EVERY);
+        opinion == Opinion::Debris && !place.lot.is_multiple_of(AUDIT_EVERY)
+    };
+    places.extract_if(.., is_passed_over).collect()
 }
 
 pub(super) struct Glancer<'a> {
@@ -67,6 +76,7 @@ impl Glancer<'_> {
             let place = |&proposal: &Proposal| Place {
                 proposal,
                 glances: Default::default(),
+                is_plainly_pollen: false,
                 lot: search::lot(proposal.frame, proposal.at),
             };
             let mut wanted: Vec<_> = proposals.iter().map(place).collect();
@@ -87,8 +97,9 @@ impl Glancer<'_> {
         source: &dyn Slide,
         within: impl Fn(Bounds) -> Bounds,
     ) -> Result<Vec<Place>, Error> {
-        for batch in places.chunks_mut(BATCH) {
-            let picture = |Place { proposal, .. }: &Place| {
+        let mut unsure: Vec<_> = places.iter_mut().filter(|place| !place.is_plainly_pollen).collect();
+        for batch in unsure.chunks_mut(BATCH) {
+            let picture = |Place { proposal, .. }: &&mut Place| {
                 kind.picture(source, within(Glance::area(proposal.at, proposal.diameter)), proposal.ground)
             };
             let glances = Glance::embed(&batch.iter().map(picture).collect::<Result<Vec<_>, _>>()?, self.dino)?;

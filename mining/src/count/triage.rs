@@ -13,6 +13,14 @@ const LEAST_DEBRIS: usize = 100;
 const MOST_POLLEN: usize = 500;
 const MOST_DEBRIS: usize = 1200;
 const PENALTY: f32 = 1e-4;
+const SURE: f32 = 0.8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Opinion {
+    Debris,
+    Unsure,
+    Pollen,
+}
 
 pub(super) struct Triage {
     /// On a scale from debris at 0 to pollen at 1, where what is like neither scores a half.
@@ -58,7 +66,9 @@ impl Triage {
     }
 
     pub fn remember(&mut self, glance: &[f32], is_pollen: bool) {
-        if is_pollen { &mut self.pollen } else { &mut self.debris }.offer(glance);
+        if !glance.is_empty() {
+            if is_pollen { &mut self.pollen } else { &mut self.debris }.offer(glance);
+        }
     }
 
     pub fn learn(&mut self) {
@@ -77,8 +87,13 @@ impl Triage {
         self.rule = Some(Kernel::fit(&examples.collect::<Vec<_>>(), 1.0, PENALTY));
     }
 
-    pub fn are_worth_a_look(&self, glances: &[&[f32]]) -> Vec<bool> {
-        let Some(rule) = &self.rule else { return vec![true; glances.len()] };
-        rule.predict(glances).into_iter().map(|score| 0.5 + score >= self.cut).collect()
+    pub fn opinions(&self, glances: &[&[f32]]) -> Vec<Opinion> {
+        let Some(rule) = &self.rule else { return vec![Opinion::Unsure; glances.len()] };
+        let opinion = |score: f32| match 0.5 + score {
+            score if score < self.cut => Opinion::Debris,
+            score if score > SURE => Opinion::Pollen,
+            _ => Opinion::Unsure,
+        };
+        rule.predict(glances).into_iter().map(opinion).collect()
     }
 }

@@ -18,6 +18,10 @@ const LEAST_POLLEN: (f32, f32) = (0.46, 0.52);
 /// Scores beyond these are never reconsidered.
 pub(super) const SURE_DEBRIS: f32 = 0.33;
 pub(super) const SURE_POLLEN: f32 = 0.75;
+/// Nine in ten real grains of the Atlas's four scanners had more wall than this, and real debris seldom does.
+const USUAL_WALL: f32 = 0.7;
+/// Spines hide a wall, so a rim this sharp stands for one. Spiny grains measured 0.27 and more, and real debris 0.19.
+const SHARP_RIM: f32 = 0.27;
 /// A reject that scores up to this much less is doubtful.
 const DOUBT: f32 = 0.1;
 /// No grain is less solid or longer than this. Two touching discs fill 0.88 of their hull, and a pine's grain 0.9.
@@ -84,7 +88,7 @@ impl Verdict {
 
     /// Plainly of a known taxon, and so no part of a larger grain either.
     pub fn is_plain(&self) -> bool {
-        self.candidate.reject.is_none() && is_plain_grain(&self.judgement)
+        self.candidate.reject.is_none() && is_beyond_doubt(&self.judgement) && self.judgement.strangeness < 0.45
     }
 }
 
@@ -108,9 +112,11 @@ impl Inspector<'_> {
                 let Some(guess) = guess else { continue };
                 let picture = Picture::cut(slide, crop_area(&guess.outline), CROP_PX, proposal.ground)?;
                 let at_edge = picture.cuts(&guess.outline);
-                specimens.push(Specimen::new(picture, &guess.outline, proposal.ground));
+                let specimen = Specimen::new(picture, &guess.outline, proposal.ground);
+                let wall = guess.wall.max(USUAL_WALL * (specimen.rim() / SHARP_RIM).min(1.0));
+                specimens.push(specimen);
                 let reject = self.objection(&guess, at_edge);
-                candidates.push(Candidate { at_edge, reject, ..Candidate::new(proposal.frame, guess) });
+                candidates.push(Candidate { at_edge, reject, wall, ..Candidate::new(proposal.frame, guess) });
             }
             let judged = self.judge(&specimens, &mut candidates)?;
             let inspected = |(candidate, Judged { judgement, place, features })| Inspected {
@@ -139,7 +145,7 @@ impl Inspector<'_> {
             let judgement = &judged[*nth].judgement;
             candidates[*nth].reject.is_none()
                 && judgement.pollen > least_pollen(judgement, candidates[*nth].wall) - DOUBT
-                && !is_plain_grain(judgement)
+                && !is_beyond_doubt(judgement)
         };
         let open: Vec<usize> = all.filter(is_open).collect();
         let closer = |&nth: &usize| {
@@ -167,12 +173,11 @@ impl Inspector<'_> {
 
 /// What is like no known taxon must be more like pollen, and the more so the less wall it has.
 fn least_pollen(judgement: &Judgement, wall: f32) -> f32 {
-    /// Nine in ten real grains of the Atlas's four scanners had more wall than this, and real debris seldom does.
-    const USUAL_WALL: f32 = 0.7;
     let if_strange = LEAST_POLLEN.1 + (USUAL_WALL - wall).max(0.0);
     LEAST_POLLEN.0 + (if_strange - LEAST_POLLEN.0) * judgement.strangeness.clamp(0.0, 1.0)
 }
 
-fn is_plain_grain(judgement: &Judgement) -> bool {
-    judgement.pollen > SURE_POLLEN && judgement.strangeness < 0.45 && judgement.confidence() > 0.95
+/// Further views would change neither whether it is pollen nor which taxon it is nearest.
+fn is_beyond_doubt(judgement: &Judgement) -> bool {
+    judgement.pollen > SURE_POLLEN && judgement.confidence() > 0.95
 }

@@ -6,8 +6,9 @@ use image::{GrayImage, RgbImage};
 
 use crate::exemplar::on_ground;
 use crate::filters::{CROP_PX, crop_area};
-use crate::geometry::{Bounds, Outline, Placement};
-use crate::picture::{Colour, Picture};
+use crate::geometry::{Bounds, Outline, Placement, Point};
+use crate::picture::{Colour, Picture, difference};
+use crate::vector::{maximum, quantile};
 use crate::{Error, segment};
 
 const PHOTOGRAPH_PX: u32 = 112;
@@ -81,6 +82,26 @@ impl Specimen {
             Ok(Some(Self { photograph: Some((pixels, outline.to_picture(placement))), ..crop.specimen(&outline)? }))
         };
         crops.iter().map(specimen).collect()
+    }
+
+    /// How sharp its edge is where it is nearly softest, as the largest step across it over its contrast with the
+    /// ground. Unlike a wall's evidence it takes edges in any direction, so it is high among spines too.
+    pub(crate) fn rim(&self) -> f32 {
+        /// In pixels of the half-size picture, to each side of the outline.
+        const REACH: i32 = 3;
+        /// In grey levels, so that noise on a faint smear is no edge.
+        const LEAST_CONTRAST: f32 = 25.0;
+        let side = CROP_PX / 2;
+        let (picture, outline) = self.reduced(side);
+        let at = |point: Point| picture[((point.x as u32).min(side - 1), (point.y as u32).min(side - 1))].0;
+        let inside = Point::grid(side as usize, side as usize).filter(|&point| outline.contains(point));
+        let contrast = quantile(inside.map(|point| f32::from(difference(at(point), self.ground))), 0.7).unwrap_or(0.0);
+        let step = |vertex: Point| {
+            let angle = (vertex.y - outline.centre().y).atan2(vertex.x - outline.centre().x);
+            let across = |from: i32| at(vertex.towards(angle, from as f32));
+            maximum((-REACH..REACH).map(|from| f32::from(difference(across(from), across(from + 1)))))
+        };
+        quantile(outline.vertices().map(step), 0.15).unwrap_or(0.0) / (contrast + LEAST_CONTRAST)
     }
 
     /// The picture at another size, for what is cheaper to judge small.

@@ -90,13 +90,26 @@ fn a_clean_night_is_still_tape() {
 }
 
 #[test]
+fn tape_that_is_bare_throughout_or_for_most_of_the_day_is_missing_and_not_zero() {
+    let bare = Scene::new(6.0, 5.0, |_, _| 0.0).survey(Left).unwrap();
+    assert_eq!((faults(&bare), bare.examined_mm2()), (vec![Fault::Blank], 0.0));
+    let corners = [(0.0, 0.0), (48.0, 0.0), (48.0, 1.0), (0.0, 1.0)].map(|(x, y)| point(x, y));
+    let stopped = Scene::new(48.0, 1.0, |x, _| if x < 8.0 { 300.0 } else { 0.0 });
+    assert_near(
+        stopped.survey_as(&Mounting { corners: Some(corners), ..Mounting::hirst(Left) }).unwrap().examined_mm2(),
+        8.0,
+        0.3,
+    );
+}
+
+#[test]
 fn an_image_without_edges_is_that_much_tape() {
     let cases = [
         (0.6, 0.45, 300.0),
         (0.01, 0.003, 300.0),
         (2.0, 2.0, 6.0),
         (2.0, 2.0, 3000.0),
-        (6.0, 5.0, 0.0),
+        (6.0, 5.0, 6.0),
         (48.0, 0.45, 300.0),
         (0.45, 14.0, 300.0),
     ];

@@ -137,10 +137,11 @@ fn skipped_patches_are_flagged_however_the_file_shows_them() {
         filled(8.192, 5.12).scanned(is_kept).with_painted_overview(),
         painted.ground(move |x, y| if is_kept(x, y) { 215.0 } else { 300.0 }),
     ];
-    for scene in scenes {
+    // The cells beside painted patches may be partly paint, and are left out too.
+    for (scene, kept) in scenes.into_iter().zip([0.8, 0.8, 0.7]) {
         let tape = scene.survey(Left).unwrap();
         assert_eq!(faults(&tape), [Fault::SkippedPatches]);
-        assert_near(tape.examined_mm2(), 0.8 * 8.192 * 5.12, 0.3);
+        assert_near(tape.examined_mm2(), kept * 8.192 * 5.12, 0.3);
         assert_consistent(&tape);
     }
 }
