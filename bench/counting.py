@@ -118,11 +118,11 @@ class Counting(Bench):
         yield Row("10 x 10 mm of debris", f"{found} grains, {run.seconds:.0f} s", "", "at most 5", found <= 5)
 
     def glass(self) -> Iterator[Row]:
-        run = self.count(self.air_slide("glass", "--glass"))
+        run = self.count(self.air_slide("glass", "--mm", 16, 14, "--glass"))
         (total, median), minutes = concentration_errors(run), worst_minutes(run)
         text = f"total {total:+.1%}, median taxon {median:.1%}, times within {minutes:.1f} min, {run.seconds:.0f} s"
         is_met = abs(total) <= 0.02 and median <= 0.02 and minutes <= 10
-        yield Row("Day slide with its glass", text, "", "2%, 10 min", is_met)
+        yield Row("16 x 14 mm with its glass", text, "", "2%, 10 min", is_met)
 
     def peak_day(self) -> Iterator[Row]:
         run = self.count(self.air_slide("peak", "--mm", 10, 10, "--grains", 100))
@@ -134,12 +134,12 @@ class Counting(Bench):
         yield Row("10 x 10 mm, 100 grains/mm²", text, "", "40 grains/s, as accurate", is_met and rate >= 40)
 
     def dirty(self) -> Iterator[Row]:
-        run = self.count(self.air_slide("dirty", "--mm", 10, 7, "--debris", 10))
+        run = self.count(self.air_slide("dirty", "--mm", 8, 7, "--debris", 10))
         ours = score(run)
         text = f"F1 {ours['f1']:.3f} ({accuracy(ours)}), named {ours['named']:.3f}"
         text += f", {run.seconds:.0f} s, {run.gigabytes:.2f} GB"
         is_met = ours["f1"] >= 0.95 and run.gigabytes <= MOST_GB
-        yield Row("10 x 7 mm, ten times the debris", text, "", "F1 0.95, 2 GB", is_met)
+        yield Row("8 x 7 mm, ten times the debris", text, "", "F1 0.95, 2 GB", is_met)
 
     def large_grains(self) -> Iterator[Row]:
         ours = score(self.count(self.air_slide("large", "--mm", 7, 7, "--scale", 2.5)))

@@ -19,6 +19,8 @@ const RADII_UM: (f32, f32) = (4.0, 85.0);
 /// An island is cut at each of these multiples of the ground's threshold. The first holds the palest grain, and the
 /// others free a grain from the smear or the pale debris that it lies on.
 const LEVELS: [f32; 4] = [1.0, 2.2, 4.5, 8.0];
+/// An island with no mark stronger than this many thresholds may be an unstained grain.
+const FAINT: f32 = 10.0;
 /// Clear pixels around an island's mask.
 const PAD: usize = 3;
 
@@ -99,6 +101,9 @@ impl Screen {
             return Vec::new();
         }
         let (width, strengths) = self.strengths(island, grounds);
+        // Blur adds nothing to a pale grain's mask, and its mask may have gaps.
+        let is_faint = strengths.iter().all(|&strength| strength < FAINT);
+        let radii = (if is_faint { 0.8 * radii.0 } else { radii.0 }, radii.1);
         let (mut places, mut taken) = (Vec::new(), Neighbours::<Disc>::new(1.5 * radii.1));
         for level in LEVELS {
             let marked = Mask { width, is_set: strengths.iter().map(|&strength| strength > level).collect() };
@@ -122,7 +127,7 @@ impl Screen {
                 }
             }
         }
-        if places.is_empty() && strengths.iter().all(|&strength| strength < LEVELS[3]) {
+        if places.is_empty() && is_faint {
             places.extend(self.torn_wall(island, radii).map(part));
         }
         places

@@ -50,8 +50,10 @@ pub(super) fn drop_overlaps(verdicts: &mut [Verdict], reach: f32) {
     verdicts.iter_mut().zip(reasons).for_each(|(verdict, reason)| verdict.candidate.reject = reason);
 }
 
-fn guest<'a>(grain: &'a Verdict, places: &Spool) -> Result<Guest<'a>, Error> {
-    Ok((places.read(Part::Place.row(grain.candidate.slot))?, &grain.judgement))
+fn guest<'a>(grain: &'a Verdict, places: &Spool, width: usize) -> Result<Guest<'a>, Error> {
+    let mut place = places.read(Part::Place.row(grain.candidate.slot))?;
+    place.truncate(width);
+    Ok((place, &grain.judgement))
 }
 
 pub(super) fn name<'a>(
@@ -61,10 +63,10 @@ pub(super) fn name<'a>(
     lineages: &[Vec<String>],
 ) -> Result<Vec<Found>, Error> {
     const BATCH: usize = 256;
-    let guest = |grain| guest(grain, places);
+    let guest = |grain| guest(grain, places, classifier.means()[0].len());
     let leanings: Vec<_> = grains.iter().map(|grain| grain.judgement.taxon).collect();
     let founders = Company::founders(&leanings).into_iter().map(|nth| guest(&grains[nth]));
-    let company = Company::new(&founders.collect::<Result<Vec<_>, Error>>()?, classifier.taxa().len());
+    let company = Company::new(&founders.collect::<Result<Vec<_>, Error>>()?, classifier.means());
     let batch = |grains: &'a [Verdict]| {
         let consulted = company.consult(&grains.iter().map(guest).collect::<Result<Vec<_>, Error>>()?);
         let found = |(grain, (judgement, in_company)): (&Verdict, (_, f32))| Found {

@@ -60,7 +60,7 @@ impl Memory {
 impl Triage {
     pub fn new(classifier: &Classifier, kind: Glance) -> Self {
         // On very dirty tape, 199 in 200 grains scored above 0.31 at a rough glance, and above 0.55 at a fine one.
-        let cut = if kind == Glance::Rough { 0.18 } else { 0.33 };
+        let cut = if kind == Glance::Rough { 0.16 } else { 0.27 };
         let known_pollen = classifier.glances.iter().map(|glances| glances[kind as usize].unpack()).collect();
         Self { cut, known_pollen, pollen: Memory::new(MOST_POLLEN), debris: Memory::new(MOST_DEBRIS), rule: None }
     }

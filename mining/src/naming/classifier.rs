@@ -11,10 +11,11 @@ use crate::packed::Packed;
 use crate::picture::Colour;
 use crate::vector::quantile;
 
-/// The strangeness beyond which a grain is unknown: together with its company, and on its own.
-const UNKNOWN_FROM: (f32, f32) = (0.38, 1.25);
+/// The strangeness beyond which a grain is unknown: together with its company, and on its own. The first is high,
+/// because a known taxon from another plant or day can reach 0.7 as a group, and would then be lost as a group.
+const UNKNOWN_FROM: (f32, f32) = (0.76, 1.25);
 /// The change of strangeness that multiplies the odds of an unknown taxon by e.
-const STRANGENESS_SCALE: f32 = 0.05;
+const STRANGENESS_SCALE: f32 = 0.07;
 /// A name less likely than this gives way to a parent that is at least this likely.
 const SURE_ENOUGH: f32 = 0.7;
 
@@ -97,7 +98,9 @@ impl Classifier {
         let diameters: Vec<_> =
             crops.iter().map(|(it, um_per_px)| self.namer.taxa.unit.of(it.diameter, *um_per_px)).collect();
         let mut judged = self.judge(&self.namer, &looks, &diameters);
-        if let Some(closer) = self.judge_photographs(crops, &diameters) {
+        let mut namer = &self.namer;
+        if let Some((closer, other)) = self.judge_photographs(crops, &diameters).zip(self.photograph_namer.as_ref()) {
+            namer = other;
             for (own, closer) in judged.iter_mut().zip(closer) {
                 (own.judgement, own.place) =
                     (Judgement { pollen: own.judgement.pollen, ..closer.judgement }, closer.place);
@@ -112,7 +115,7 @@ impl Classifier {
             }
             self.name(&judgement, in_company, lineages)
         };
-        Company::new(&founders, self.names.len()).consult(&guests).into_iter().map(name).collect()
+        Company::new(&founders, &namer.taxa.discriminant.means).consult(&guests).into_iter().map(name).collect()
     }
 
     /// `None` unless the model has a namer for photographs, and these are like the ones that it learnt from.
@@ -123,6 +126,11 @@ impl Classifier {
         let looks = crops.iter().map(|(example, _)| Some(example.as_photographed()?.look()));
         let judged = self.judge(namer, &looks.collect::<Option<Vec<_>>>()?, diameters);
         (quantile(judged.iter().filter_map(|it| it.judgement.remoteness), 0.5)? < MOST_REMOTENESS).then_some(judged)
+    }
+
+    /// Of the taxa, in the whitened space.
+    pub(crate) fn means(&self) -> &[Vec<f32>] {
+        &self.namer.taxa.discriminant.means
     }
 
     /// For objects on a slide, whose size in µm means nothing to a model that learnt sizes in pixels.

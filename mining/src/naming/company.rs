@@ -2,13 +2,14 @@
 //!
 //! One odd grain of a known taxon and one plain grain of an unknown taxon are about equally strange. What differs is
 //! the other grains on the slide that each resembles: ordinary ones in the first case, strange ones in the second.
+//! The grains of an unknown taxon also depart from their nearest known one all in the same way.
 
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
 
 use super::Judgement;
 use crate::kernel::columns;
-use crate::vector::{spread, unit};
+use crate::vector::{dot, quantile, spread};
 
 /// Of the grains that lean to one taxon, this many stand for the rest, so that the cost is linear.
 const MOST_A_TAXON: usize = 120;
@@ -17,6 +18,11 @@ const MOST_MEMBERS: usize = 3000;
 const CIRCLE: (f32, usize) = (0.3, 4);
 /// A grain's own strangeness weighs as much as a company with this mean cosine to it.
 const OWN_WEIGHT: f32 = 0.05;
+/// How alike the departures of a known taxon's grains and their companies are, as a cosine. Those of unknown taxa
+/// measured 0.14 to 0.33.
+const USUAL_AGREEMENT: f32 = 0.09;
+/// The strangeness that each unit of agreement beyond that adds, and the most. Agreement alone makes no grain unknown.
+const AGREEMENT_WEIGHT: (f32, f32) = (2.0, 0.5);
 const ROUNDS: usize = 8;
 /// A circle of few may be strange by chance, so this much over the square of their number is forgiven.
 const CHANCE: f32 = 6.0;
@@ -26,18 +32,28 @@ const VOTE: (f32, f32) = (0.02, 1.5);
 /// A grain's place in the whitened space, and what the model makes of it alone.
 pub(crate) type Guest<'a> = (Vec<f32>, &'a Judgement);
 
-pub(crate) struct Company {
-    /// A unit vector in each column.
+pub(crate) struct Company<'a> {
+    /// Of the taxa.
+    means: &'a [Vec<f32>],
+    /// A member's place in each column, with its squared length and its product with each mean.
     members: Mat<f32>,
+    squares: Vec<f32>,
+    along_means: Mat<f32>,
     strangeness: Vec<f32>,
     probabilities: Vec<Vec<(usize, f32)>>,
     circle_sizes: Vec<usize>,
+    usual_agreement: f32,
 }
 
-/// Members with their weights, which add up to the circle's mean cosine.
-type Circle = Vec<(usize, f32)>;
+/// The members that a guest is most like.
+struct Circle {
+    /// With their weights, which add up to their mean cosine.
+    members: Vec<(usize, f32)>,
+    /// The cosine between the guest's departure from its taxon and theirs, that most of them reach.
+    agreement: Option<f32>,
+}
 
-impl Company {
+impl<'a> Company<'a> {
     /// Which of the grains that lean to these taxa to found a company on.
     pub fn founders(leanings: &[usize]) -> Vec<usize> {
         let mut order: Vec<usize> = (0..leanings.len()).collect();
@@ -47,16 +63,30 @@ impl Company {
         groups().flat_map(|group| spread(group, most)).copied().collect()
     }
 
-    pub fn new(founders: &[Guest], taxa: usize) -> Self {
-        let mut counts = vec![0.0; taxa];
-        founders.iter().for_each(|(_, own)| counts[own.taxon] += 1.0);
+    pub fn new(founders: &[Guest], means: &'a [Vec<f32>]) -> Self {
+        let mut counts = vec![0; means.len()];
+        founders.iter().for_each(|(_, own)| counts[own.taxon] += 1);
         let mut company = Self {
-            members: directions(founders),
+            means,
+            members: places(founders),
+            squares: founders.iter().map(|(place, _)| dot(place, place)).collect(),
+            along_means: products(&columns(means), &places(founders)),
             strangeness: founders.iter().map(|(_, own)| own.strangeness).collect(),
             probabilities: founders.iter().map(|(_, own)| own.probabilities.clone()).collect(),
-            circle_sizes: counts.iter().map(|count: &f32| ((CIRCLE.0 * count) as usize).max(CIRCLE.1)).collect(),
+            circle_sizes: counts.iter().map(|&count| ((CIRCLE.0 * count as f32) as usize).max(CIRCLE.1)).collect(),
+            usual_agreement: USUAL_AGREEMENT,
         };
         let circles = company.circles(founders);
+        // What most taxa on the slide share comes from its stain or its scanner.
+        let of_taxon = |taxon: usize| {
+            let own = founders.iter().zip(&circles).filter(|((_, own), _)| own.taxon == taxon);
+            quantile(own.filter_map(|(_, circle)| circle.agreement), 0.5)
+        };
+        let agreements: Vec<f32> =
+            (0..means.len()).filter(|&taxon| counts[taxon] > CIRCLE.1).filter_map(of_taxon).collect();
+        if agreements.len() >= 3 {
+            company.usual_agreement = quantile(agreements, 0.4).unwrap_or(0.0).max(USUAL_AGREEMENT);
+        }
         for _ in 0..ROUNDS {
             company.strangeness = company.blend(founders, &circles);
         }
@@ -70,7 +100,7 @@ impl Company {
             let votes = |taxon: usize| -> f32 {
                 let share =
                     |member: usize| self.probabilities[member].iter().find(|it| it.0 == taxon).map_or(0.0, |it| it.1);
-                circle.iter().map(|&(member, weight)| weight * share(member)).sum()
+                circle.members.iter().map(|&(member, weight)| weight * share(member)).sum()
             };
             let chance = CHANCE / (self.circle_sizes[own.taxon] as f32).powi(2);
             (own.reweighted(|taxon| (votes(taxon) + VOTE.0).powf(VOTE.1)), blend - chance)
@@ -79,10 +109,11 @@ impl Company {
     }
 
     fn blend(&self, guests: &[Guest], circles: &[Circle]) -> Vec<f32> {
-        let blend = |((_, own), circle): (&Guest, &Circle)| {
-            let others: f32 = circle.iter().map(|&(member, weight)| weight * self.strangeness[member]).sum();
-            (OWN_WEIGHT * own.strangeness + others)
-                / (OWN_WEIGHT + circle.iter().map(|(_, weight)| weight).sum::<f32>())
+        let blend = |((_, own), Circle { members, agreement }): (&Guest, &Circle)| {
+            let excess = agreement.map_or(0.0, |agreement| agreement - self.usual_agreement);
+            let own = own.strangeness + (AGREEMENT_WEIGHT.0 * excess).min(AGREEMENT_WEIGHT.1);
+            let others: f32 = members.iter().map(|&(member, weight)| weight * self.strangeness[member]).sum();
+            (OWN_WEIGHT * own + others) / (OWN_WEIGHT + members.iter().map(|(_, weight)| weight).sum::<f32>())
         };
         guests.iter().zip(circles).map(blend).collect()
     }
@@ -90,24 +121,43 @@ impl Company {
     fn circles(&self, guests: &[Guest]) -> Vec<Circle> {
         /// A member this near is the guest itself.
         const SAME: f32 = 0.999;
-        let mut cosines = Mat::zeros(self.members.ncols(), guests.len());
-        if !guests.is_empty() && self.members.ncols() > 0 {
-            matmul(cosines.as_mut(), Accum::Replace, self.members.transpose(), directions(guests), 1.0, Par::Seq);
-        }
-        let circle = |(nth, (_, own)): (usize, &Guest)| {
-            let near = cosines.col_as_slice(nth).iter().copied().enumerate();
-            let mut near: Vec<_> = near.filter(|(_, cosine)| (0.0..SAME).contains(cosine)).collect();
+        let products = products(&self.members, &places(guests));
+        let circle = |(nth, (place, own)): (usize, &Guest)| {
+            let (products, square) = (products.col_as_slice(nth), dot(place, place));
+            let cosines = products.iter().zip(&self.squares).map(|(product, other)| product / (square * other).sqrt());
+            let mut near: Vec<_> = cosines.enumerate().filter(|(_, cosine)| (0.0..SAME).contains(cosine)).collect();
             let size = self.circle_sizes[own.taxon];
             near.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-            near.into_iter().take(size).map(|(member, cosine)| (member, cosine / size as f32)).collect()
+            near.truncate(size);
+
+            let mean = &self.means[own.taxon];
+            let (along, mean_square) = (dot(place, mean), dot(mean, mean));
+            let agreement = |&(member, _): &(usize, f32)| {
+                let other = self.along_means[(own.taxon, member)];
+                let lengths = (square - 2.0 * along + mean_square) * (self.squares[member] - 2.0 * other + mean_square);
+                (products[member] - along - other + mean_square) / lengths.max(f32::EPSILON).sqrt()
+            };
+            Circle {
+                // A low quantile, so that a few look-alikes from one clump do not decide it.
+                agreement: quantile(near.iter().map(agreement), 0.3),
+                members: near.into_iter().map(|(member, cosine)| (member, cosine / size as f32)).collect(),
+            }
         };
         guests.iter().enumerate().map(circle).collect()
     }
 }
 
-fn directions(guests: &[Guest]) -> Mat<f32> {
-    let units: Vec<_> = guests.iter().map(|(place, ..)| unit(place.clone())).collect();
-    columns(&units)
+fn places(guests: &[Guest]) -> Mat<f32> {
+    columns(&guests.iter().map(|(place, _)| place).collect::<Vec<_>>())
+}
+
+/// Of each column of `a`, by row, with each of `b`.
+fn products(a: &Mat<f32>, b: &Mat<f32>) -> Mat<f32> {
+    let mut products = Mat::zeros(a.ncols(), b.ncols());
+    if a.ncols() > 0 && b.ncols() > 0 {
+        matmul(products.as_mut(), Accum::Replace, a.transpose(), b, 1.0, Par::Seq);
+    }
+    products
 }
 
 #[cfg(test)]
@@ -125,7 +175,8 @@ mod tests {
         let unknown = (10..20).map(|nth| guest(1, nth, if nth == 10 { 0.55 } else { 1.0 }));
         let grains: Vec<_> = known.chain(unknown).collect();
         let guests: Vec<_> = grains.iter().map(|(place, judgement)| (place.clone(), judgement)).collect();
-        let blended = Company::new(&guests, 1).consult(&guests);
-        assert!(blended[0].1 < 0.1 && blended[10].1 > 0.6, "{blended:?}");
+        let mean = [(0..40).map(|axis| f32::from(u8::from(axis == 0))).collect()];
+        let blended = Company::new(&guests, &mean).consult(&guests);
+        assert!(blended[0].1 < 0.1 && blended[10].1 > 0.8, "{blended:?}");
     }
 }
