@@ -168,13 +168,15 @@ mod tests {
     }
 
     #[test]
-    fn a_thin_wall_with_a_gap_holds_a_disc_once_filled_and_a_fibre_never() {
+    fn a_thin_wall_with_a_gap_holds_a_disc_once_filled_and_a_fibre_only_at_its_ends() {
         let middle = Point::new(160.0, 160.0);
         let wall =
             mask(|at| (10.0..12.0).contains(&at.distance(middle)) && !(at.x > 160.0 && (at.y - 160.0).abs() < 1.0));
         assert!(wall.discs((4.0, 90.0)).is_empty());
-        assert!(matches!(wall.filled().discs((4.0, 90.0))[..], [disc] if (9.5..12.5).contains(&disc.radius)));
+        let discs = wall.filled().discs((4.0, 90.0));
+        assert!(matches!(discs[..], [disc] if (9.5..12.5).contains(&disc.radius)), "{discs:?}");
         let fibre = mask(|at| (20.0..300.0).contains(&at.x) && (at.y - at.x).abs() < 9.0);
-        assert!(fibre.filled().discs((4.0, 90.0)).len() <= 2, "at most its two ends");
+        let discs = fibre.filled().discs((4.0, 90.0));
+        assert!(discs.iter().all(|disc| !(40.0..280.0).contains(&disc.centre.x)), "only at its ends: {discs:?}");
     }
 }
