@@ -7,6 +7,7 @@ use exine_hw::MicronsPerPixel;
 use crate::config::{self, Config};
 use crate::model::LearnJob;
 use crate::progress::with_bar;
+use crate::results::REPORT;
 
 /// Learn a model from mined reference slides, or from folders of crops
 #[derive(clap::Args)]
@@ -49,7 +50,7 @@ pub fn run_job(job: &LearnJob, config: &Config) -> anyhow::Result<()> {
         model.validation.taxa.iter().map(|taxon| taxon.grains).sum::<usize>(),
         started.elapsed().as_secs_f64(),
         learnt.embedded,
-        job.out.join("report.html").display()
+        job.out.join(REPORT).display()
     )?;
     Ok(())
 }

@@ -19,12 +19,11 @@ use serde::de::DeserializeOwned;
 pub use sources::images_under;
 
 use crate::failure::BadInput;
-use crate::results::Layout;
+use crate::results::{Layout, REPORT};
 
 const MANIFEST: &str = "model.json";
 const CLASSIFIER: &str = "classifier.cbor";
 const LIBRARY: &str = "library.cbor";
-const REPORT: &str = "report.html";
 const LAYOUT: Layout = Layout { entries: &[CLASSIFIER, LIBRARY, REPORT, MANIFEST], foreign_entry };
 
 pub struct Model {

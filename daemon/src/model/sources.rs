@@ -11,10 +11,10 @@ use walkdir::WalkDir;
 use super::MANIFEST;
 use super::library::Origin;
 use crate::failure::BadInput;
+use crate::results::{GRAINS, MASKS, REJECTS, SUMMARY};
 
 /// Deeper than anyone sorts crops.
 const MOST_DEPTH: usize = 16;
-const SUMMARY: &str = "summary.json";
 
 #[derive(Default)]
 pub(super) struct Offered {
@@ -172,9 +172,9 @@ fn mined(folder: &Path) -> Result<Offer, BadInput> {
         taxon = name_of(folder);
         tracing::warn!("{} was mined without --taxon, so its grains are called {taxon}", folder.display());
     }
-    let grains = rows(folder, "grains.csv", |row| !row.at_edge)?;
+    let grains = rows(folder, GRAINS, |row| !row.at_edge)?;
     // The other rejects are pieces of grains, several grains, or perhaps grains of another taxon.
-    let debris = rows(folder, "rejects.csv", |row| !row.at_edge && row.reason == Some(Reason::Debris.to_string()))?;
+    let debris = rows(folder, REJECTS, |row| !row.at_edge && row.reason == Some(Reason::Debris.to_string()))?;
     let frame = summary.input.frames.into_iter().next();
     let origin = Origin {
         path: folder.display().to_string(),
@@ -204,7 +204,7 @@ fn rows(folder: &Path, table: &str, is_wanted: impl Fn(&Row) -> bool) -> Result<
         if !crop.components().all(|part| matches!(part, Component::Normal(_))) {
             return Err(BadInput::at(&path, format!("{} lies outside the result", crop.display())));
         }
-        let mask = crop.file_name().map(|name| folder.join("masks").join(name));
+        let mask = crop.file_name().map(|name| folder.join(MASKS).join(name));
         // Deleting a crop is the simplest way to throw out a mistake of mining.
         pictures.extend(Some(Picture { crop: folder.join(crop), mask }).filter(|picture| picture.crop.exists()));
     }

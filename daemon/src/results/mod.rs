@@ -27,13 +27,13 @@ use self::crops::Cropped;
 use self::report::Map;
 use self::tables::MoreColumns;
 
-const SUMMARY: &str = "summary.json";
-const GRAINS: &str = "grains.csv";
-const REJECTS: &str = "rejects.csv";
+pub const SUMMARY: &str = "summary.json";
+pub const GRAINS: &str = "grains.csv";
+pub const REJECTS: &str = "rejects.csv";
 const GEOJSON: &str = "grains.geojson";
 const FRAME_GEOJSON: &str = "geojson";
 const CROPS: &str = "crops";
-const MASKS: &str = "masks";
+pub const MASKS: &str = "masks";
 const EMBEDDINGS: &str = "embeddings.npy";
 pub const CONCENTRATIONS: &str = "concentrations.csv";
 pub const REPORT: &str = "report.html";
